@@ -1,0 +1,57 @@
+const CONFIRMATION_MS = 1600;
+
+/**
+ * Makes every code block's button inside `container` work, later ones too.
+ * Its `data-copy-label` and `data-copied-label` translate the button's name.
+ * @param {Element} container
+ */
+export function enableCodeCopy(container) {
+  for (const name of ["copy-label", "copied-label"]) {
+    const label = container.getAttribute(`data-${name}`);
+    if (label && container instanceof HTMLElement) {
+      container.style.setProperty(`--${name}`, JSON.stringify(label));
+    }
+  }
+  container.addEventListener("click", ({ target }) => {
+    if (target instanceof Element && target.matches(".prose .code > button")) copyCode(target);
+  });
+}
+
+/**
+ * Rejects if the browser refuses.
+ * @param {string} text
+ * @returns {Promise<void>}
+ */
+export async function copyText(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+  } catch {
+    // There is no clipboard API over plain HTTP.
+    copyByCommand(text);
+  }
+}
+
+/** @param {Element} button */
+async function copyCode(button) {
+  const code = button.nextElementSibling?.textContent ?? "";
+  // A final newline would run the command as it is pasted into a terminal.
+  await copyText(code.replace(/\n$/, ""));
+  button.classList.add("copied");
+  setTimeout(() => button.classList.remove("copied"), CONFIRMATION_MS);
+}
+
+/** @param {string} text */
+function copyByCommand(text) {
+  let copied = false;
+  /** @param {ClipboardEvent} event */
+  const supply = (event) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+    copied = true;
+  };
+  // Answering the event leaves the reader's focus and selection where they are.
+  document.addEventListener("copy", supply);
+  document.execCommand("copy");
+  document.removeEventListener("copy", supply);
+  if (!copied) throw new Error("The browser refused to copy");
+}
