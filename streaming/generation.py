@@ -1,0 +1,145 @@
+"""One generation: ask a provider, hold it to the deadlines, and say how it ended."""
+
+import asyncio
+import random
+from collections.abc import Callable, Iterable
+from contextlib import aclosing
+from dataclasses import dataclass
+
+from streaming import limits
+from streaming.deltas import Content, Finish, ToolCall, Usage
+from streaming.providers.base import Prompt, Provider
+from streaming.reasons import Reason, StreamError
+from streaming.text import Cleaner, storable
+from streaming.think import ThinkSplitter
+
+# After the finish these cost no words. An error that the provider reports still counts.
+_HARMLESS_AFTER_FINISH = {
+    Reason.UPSTREAM_CLOSED,
+    Reason.TRUNCATED_RECORD,
+    Reason.DEADLINE,
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How an answer ended. With no reason, it is complete."""
+
+    reason: Reason | None = None
+    detail: str = ""
+    usage: Usage | None = None
+
+
+class Generation:
+    """Passes storable content to `emit`, which may raise a StreamError to end it."""
+
+    def __init__(
+        self,
+        provider: Provider,
+        prompt: Prompt,
+        tuning: limits.Tuning,
+        emit: Callable[[Content], None],
+    ) -> None:
+        self.usage: Usage | None = None
+        self._provider = provider
+        self._prompt = prompt
+        self._tuning = tuning
+        self._emit = emit
+        self._splitter = ThinkSplitter()
+        self._cleaner = Cleaner()
+        self._budget = _Budget()
+        self._spoke = False
+        self._finish: Finish | None = None
+
+    async def run(self) -> Outcome:
+        """Cancelling this closes the provider's connection at once."""
+        try:
+            await self._ask_in_time()
+        except StreamError as error:
+            if self._finish is None or error.reason not in _HARMLESS_AFTER_FINISH:
+                detail = storable(error.detail[: limits.ERROR_DETAIL_CHARS])
+                return Outcome(error.reason, detail, self.usage)
+        if self._finish and self._finish.reason:
+            return Outcome(self._finish.reason, self._finish.word or "", self.usage)
+        return Outcome(usage=self.usage)
+
+    async def _ask_in_time(self) -> None:
+        try:
+            async with asyncio.timeout(self._tuning.total_seconds):
+                await self._provider.prepare()
+                await self._ask_until_it_speaks()
+        except TimeoutError:
+            raise StreamError(Reason.DEADLINE, "total deadline") from None
+        finally:
+            self._pass_on(self._splitter.flush())
+            for half in self._cleaner.flush():
+                self._emit(half)
+
+    async def _ask_until_it_speaks(self) -> None:
+        """A second answer would differ, so nothing is retried once one has begun."""
+        for attempt in range(limits.ATTEMPTS - 1):
+            try:
+                return await self._ask()
+            except StreamError as error:
+                wait = error.retry_after
+                if self._spoke or self._finish or wait is None:
+                    raise
+                if wait > limits.RETRY_AFTER_SECONDS:
+                    raise
+            backoff = limits.BACKOFF_SECONDS * 2**attempt * random.uniform(0.75, 1.25)
+            await asyncio.sleep(max(wait, backoff))
+        return await self._ask()
+
+    async def _ask(self) -> None:
+        clock = asyncio.get_running_loop().time
+        try:
+            async with (
+                asyncio.timeout(self._tuning.first_token_seconds) as deadline,
+                aclosing(self._provider.stream(self._prompt)) as deltas,
+            ):
+                # Keep-alives are not deltas, so they move no deadline.
+                async for delta in deltas:
+                    if isinstance(delta, Usage):
+                        self.usage = delta
+                    elif isinstance(delta, Finish):
+                        if not (self._finish and self._finish.reason):
+                            self._finish = delta
+                        deadline.reschedule(clock() + limits.TRAILER_SECONDS)
+                    else:
+                        self._spoke = True
+                        self._pass_on(self._splitter.feed(delta))
+                        deadline.reschedule(clock() + self._tuning.idle_seconds)
+        except TimeoutError:
+            which = "idle" if self._spoke else "first-token"
+            raise StreamError(Reason.DEADLINE, f"{which} deadline") from None
+        if self._finish is None:
+            raise StreamError(Reason.UPSTREAM_CLOSED, "no finish", retry_after=0)
+
+    def _pass_on(self, deltas: Iterable[Content]) -> None:
+        for delta in deltas:
+            for clean in self._cleaner.feed(delta):
+                self._budget.spend(clean)
+                self._emit(clean)
+
+
+class _Budget:
+    """Ends an answer that would otherwise grow without bound."""
+
+    def __init__(self) -> None:
+        self._chars = 0
+        self._parts = 0
+        self._kind = ""
+        self._calls: set[int] = set()
+
+    def spend(self, delta: Content) -> None:
+        self._chars += len(delta.text)
+        if isinstance(delta, ToolCall):
+            self._chars += len(delta.id) + len(delta.name)
+            self._calls.add(delta.index)
+        elif delta.kind != self._kind:
+            self._parts += 1
+        self._kind = delta.kind
+        if self._chars > limits.ANSWER_CHARS:
+            raise StreamError(Reason.LENGTH, "too many characters")
+        if self._parts + len(self._calls) > limits.ANSWER_PARTS:
+            raise StreamError(Reason.LENGTH, "too many parts")

@@ -1,0 +1,112 @@
+"""The manifest of limits: every buffer, wait and count has its bound here.
+
+The constants are fixed for a protocol version. `Tuning` holds the few that
+depend on a site's models and hardware.
+"""
+
+from dataclasses import dataclass
+
+KIB = 1024
+MIB = 1024 * KIB
+
+# Raise it when an envelope changes shape, or when a browser's limit changes.
+PROTOCOL_VERSION = 1
+
+# What a user sends.
+MESSAGE_CHARS = 500_000  # about 12,000 lines of source code
+REQUEST_BYTES = 8 * MIB  # a form spends up to 12 bytes on a character
+REFUSED_BODY_SECONDS = 10  # how long the rest of a refused body is discarded
+TITLE_CHARS = 80
+CONVERSATIONS_PER_PAGE = 50
+SETUP_LINK_SECONDS = 24 * 3600
+LISTEN_BACKLOG = 2048
+
+# What a model sends.
+UPSTREAM_RECORD_BYTES = 4 * MIB  # some gateways send a whole answer as one event
+ANSWER_CHARS = 1_000_000  # about twice the longest output that providers allow
+ANSWER_PARTS = 200
+ERROR_BODY_BYTES = 16 * KIB
+ERROR_DETAIL_CHARS = 2000
+TRAILER_SECONDS = 5  # only usage can follow the finish, and it follows at once
+OUTPUT_TOKENS = 8192  # asked for only where the protocol demands a figure
+LOCAL_OUTPUT_TOKENS = 2048  # tiny models can ramble without end
+
+# Asking again, which is safe only until the first delta.
+ATTEMPTS = 3
+BACKOFF_SECONDS = 0.5  # doubles with each attempt
+RETRY_AFTER_SECONDS = 60  # rather than wait longer, say that the model is busy
+
+# Listing a provider's models.
+MODEL_LIST_SECONDS = 5
+MODEL_LIST_BYTES = 8 * MIB  # the largest gateways list about 1 MiB
+MODEL_LIST_CACHE_SECONDS = 300
+MODEL_LIST_PATIENCE = 20  # after a failure, wait this many times as long as it took
+MODEL_NAME_CHARS = 200
+
+# The writer.
+TICK_SECONDS = 0.05  # 20 frames a second read as continuous
+SLOWEST_TICK_SECONDS = 1
+WRITE_RETRY_SECONDS = 0.25
+CHUNK_CHARS = 16 * KIB
+ROWS_PER_STATEMENT = 1000  # well inside what either database takes as parameters
+UNSAVED_CHARS = 256 * KIB  # 20 minutes of a model at 50 tokens a second
+UNSAVED_SECONDS = 2  # a burst may pass that size while the database keeps up
+UNSAVED_DELTAS = 256  # more are joined, to save their overhead
+RENEWALS_PER_LEASE = 5
+SWEEP_SECONDS = 1
+PRUNES_PER_WINDOW = 10
+PRUNED_PER_SWEEP = 20  # answers, so that the write lock is held briefly
+
+# The database.
+DATABASE_THREADS = 3  # for feeds and sweeps, besides the writer's own
+SQLITE_LOCK_SECONDS = 15  # its writers queue unfairly, so leave them room
+POSTGRES_WAIT_SECONDS = 5  # for a connection, a lock, or a silent network
+POSTGRES_CONNECTIONS = 16  # for each process
+
+# Readers.
+RECENT_VIEWS = 8  # where an answer's readers left off
+IDLE_FEED_SECONDS = 5  # how long those are kept with no reader
+LOOP_RENDER_CHARS = 2000  # about 2 ms; anything larger renders on a thread
+RENDER_THREADS = 2
+WATCH_SECONDS = 1  # a look at the database, in case a hint was lost
+UNHINTED_WATCH_SECONDS = 0.2  # the same, for other processes' answers with no Redis
+HINT_SECONDS = 2  # the longest wait for Redis
+POLL_SECONDS = 1
+FAREWELL_SECONDS = 2  # at shutdown, for last commits and last patches
+PATCH_BYTES = 512 * KIB  # a larger patch becomes a reset
+PATCH_OPS = 10_000  # likewise
+
+# What a browser checks before it touches the page. Lengths are UTF-16 units.
+BROWSER = {
+    "recordBytes": MIB,
+    "recordChars": MIB,
+    "carryBytes": MIB,
+    "records": 500_000,  # on one connection: seven hours of ticks
+    "totalBytes": 256 * MIB,
+    "depth": 8,
+    "arrayLength": PATCH_OPS,
+    "stringLength": PATCH_BYTES,
+    "missedHeartbeats": 2,
+    "backoffMs": 250,
+    "longestBackoffMs": 3000,
+    "failures": 5,  # in a row, before the page says so
+    "requestMs": 30_000,
+}
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Each field is also a setting: `idle_seconds` is `CHAT_IDLE_SECONDS`."""
+
+    connect_seconds: float = 10
+    first_token_seconds: float = 600  # reasoning models think in silence
+    idle_seconds: float = 180
+    total_seconds: float = 3600
+    lease_seconds: float = 10
+    replay_seconds: float = 600
+    heartbeat_seconds: float = 15  # proxies commonly cut a line after 60 s
+    stalled_reader_seconds: float = 60
+    session_check_seconds: float = 30
+    shutdown_seconds: float = 25  # orchestrators commonly kill after 30 s
+    streams_per_session: int = 4  # of a browser's six connections to a host
+    running_answers: int = 200

@@ -1,0 +1,1 @@
+"""One async generator of deltas for each protocol that models speak."""

@@ -1,0 +1,135 @@
+"""What the providers that speak SSE over HTTP have in common."""
+
+import asyncio
+import ssl
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterator
+from contextlib import aclosing, asynccontextmanager
+from functools import cache
+from typing import Protocol
+
+import httpx
+
+from streaming import limits, sse
+from streaming.deltas import Delta
+from streaming.providers import errors, fields
+from streaming.providers.base import Prompt
+from streaming.reasons import Reason, StreamError
+
+_NOT_A_STREAM = ("application/json", "text/html")
+
+
+class Dialect(Protocol):
+    """Reads one answer's records, with no I/O."""
+
+    done: bool  # the last record has come
+
+    def read(self, record: sse.Record) -> Iterator[Delta]: ...
+
+
+class HttpProvider(ABC):
+    def __init__(self, base_url: str, api_key: str, *, connect_seconds: float) -> None:
+        self._base_url = base_url.rstrip("/")
+        self._api_key = api_key
+        self._connect_seconds = connect_seconds
+
+    @abstractmethod
+    async def models(self) -> list[str]: ...
+
+    @abstractmethod
+    def _headers(self) -> dict[str, str]: ...
+
+    @abstractmethod
+    def _question(self, prompt: Prompt) -> tuple[str, fields.Json, Dialect]:
+        """The path, the body, and the reader of the reply."""
+
+    async def prepare(self) -> None:
+        await asyncio.to_thread(_ssl_context)
+
+    async def stream(self, prompt: Prompt) -> AsyncGenerator[Delta, None]:
+        path, body, dialect = self._question(prompt)
+        async with self._request("POST", path, body) as response:
+            if response.headers.get("content-type", "").startswith(_NOT_A_STREAM):
+                raise errors.reported(await _read(response, limits.ERROR_BODY_BYTES))
+            async with aclosing(decode(response.aiter_bytes(), dialect)) as deltas:
+                async for delta in deltas:
+                    yield delta
+
+    async def _list(self, path: str) -> list[str]:
+        async with self._request("GET", path) as response:
+            listing = fields.parse(await _read(response, limits.MODEL_LIST_BYTES))
+        return [fields.get(m, "id", str) for m in fields.objects(listing, "data")]
+
+    @asynccontextmanager
+    async def _request(
+        self, method: str, path: str, body: fields.Json | None = None
+    ) -> AsyncIterator[httpx.Response]:
+        # A client for each request: cancelling on a shared one can leak its socket.
+        client = httpx.AsyncClient(
+            verify=_ssl_context(),
+            timeout=httpx.Timeout(None, connect=self._connect_seconds),
+            headers={"Accept-Encoding": "identity", **self._headers()},
+        )
+        try:
+            async with (
+                client,
+                client.stream(method, self._base_url + path, json=body) as response,
+            ):
+                if not response.is_success:
+                    text = await _read(response, limits.ERROR_BODY_BYTES)
+                    raise errors.refusal(response.status_code, response.headers, text)
+                yield response
+        except httpx.HTTPError as error:
+            raise _broken(error) from None
+        except StreamError as error:
+            if self._api_key:  # some providers quote the key that they refuse
+                error.detail = error.detail.replace(self._api_key, "[key]")
+            raise
+
+
+async def decode(
+    body: AsyncIterable[bytes], dialect: Dialect
+) -> AsyncGenerator[Delta, None]:
+    decoder = sse.Decoder(limits.UPSTREAM_RECORD_BYTES)
+    async for chunk in body:
+        for record in decoder.feed(chunk):
+            for delta in dialect.read(record):
+                yield delta
+            if dialect.done:
+                return
+    if decoder.carry:
+        for delta in _read_tail(decoder, dialect):
+            yield delta
+        if not dialect.done:
+            raise StreamError(Reason.TRUNCATED_RECORD, retry_after=0)
+
+
+def _read_tail(decoder: sse.Decoder, dialect: Dialect) -> Iterator[Delta]:
+    """Some servers omit the last blank line. JSON that parses was not cut."""
+    try:
+        for record in decoder.feed(b"\n\n"):
+            yield from dialect.read(record)
+    except StreamError as error:
+        if error.reason not in (Reason.SCHEMA_REJECTED, Reason.INVALID_UTF8):
+            raise
+
+
+async def _read(response: httpx.Response, limit: int) -> str:
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) >= limit:
+            break
+    return body[:limit].decode(errors="replace")
+
+
+def _broken(error: httpx.HTTPError) -> StreamError:
+    never_met = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+    reason = Reason.UPSTREAM_UNREACHABLE if never_met else Reason.UPSTREAM_CLOSED
+    return StreamError(reason, f"{type(error).__name__}: {error}", retry_after=0)
+
+
+@cache
+def _ssl_context() -> ssl.SSLContext:
+    """Loading the certificates takes 30 ms, so every client shares them."""
+    return httpx.create_ssl_context()

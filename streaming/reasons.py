@@ -1,0 +1,48 @@
+"""Why an answer or a stream ended early: one vocabulary for logs, rows and pages."""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    USER_CANCEL = "user_cancel"
+    ADMIN_CANCEL = "admin_cancel"
+
+    LENGTH = "length"
+    CONTENT_FILTER = "content_filter"
+    DEADLINE = "deadline"
+    RATE_LIMITED = "rate_limited"
+    QUOTA_EXHAUSTED = "quota_exhausted"
+    CONTEXT_OVERFLOW = "context_overflow"
+    KEY_REFUSED = "key_refused"
+    MODEL_UNAVAILABLE = "model_unavailable"
+    UPSTREAM_UNREACHABLE = "upstream_unreachable"
+    UPSTREAM_ERROR = "upstream_error"
+    UPSTREAM_CLOSED = "upstream_closed"
+
+    INVALID_UTF8 = "invalid_utf8"
+    OVERSIZED_RECORD = "oversized_record"
+    TRUNCATED_RECORD = "truncated_record"
+    SCHEMA_REJECTED = "schema_rejected"
+    SEQUENCE_GAP = "sequence_gap"
+
+    STORAGE_ERROR = "storage_error"
+    SERVER_ERROR = "server_error"
+    SERVER_SHUTDOWN = "server_shutdown"
+    SERVER_LOST = "server_lost"
+
+
+class StreamError(Exception):
+    """A stream cannot go on.
+
+    `detail` may quote a provider, so it is for admins, and never for logs or
+    users. `retry_after` is the least wait before asking again, or None when
+    asking again would not help.
+    """
+
+    def __init__(
+        self, reason: Reason, detail: str = "", *, retry_after: float | None = None
+    ) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.detail = detail
+        self.retry_after = retry_after
