@@ -4,7 +4,14 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests import SECRET_KEY
+from tests.support.client import Client, cookies_for
+from tests.support.databases import database, postgres, sqlite_template  # noqa: F401
+from tests.support.holdfast import Holdfast
+from tests.support.model import ModelServer
 from tests.support.needs import missing
+from tests.support.relay import Relay
+from tests.support.tab import Tab
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -25,3 +32,89 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=path)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture
+def model():
+    server = ModelServer()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def serve(tmp_path, database, model):  # noqa: F811
+    """Starts a server on the test's database and model, with any other settings."""
+    servers = []
+
+    def start(*, wait=True, **settings):
+        usual = {
+            "DATABASE_URL": database,
+            "SECRET_KEY": SECRET_KEY,
+            "CHAT_OPENAI_BASE_URL": f"{model.url}/v1",
+            "CHAT_OPENAI_MODELS": "alpha,beta",
+        }
+        servers.append(Holdfast(tmp_path / f"server{len(servers)}", usual | settings))
+        return servers[-1].start() if wait else servers[-1].launch()
+
+    yield start
+    for server in servers:
+        server.kill()
+        print(server.output)
+
+
+@pytest.fixture
+def server(request, serve):
+    """A server with the settings of the test's `settings` mark."""
+    mark = request.node.get_closest_marker("settings")
+    running = serve(**(mark.kwargs if mark else {}))
+    yield running
+    if not request.node.get_closest_marker("logs_tracebacks"):
+        assert "Traceback" not in running.output
+
+
+@pytest.fixture
+def alice(server):
+    return Client(server.url, cookies_for("alice"))
+
+
+@pytest.fixture
+def relay(server):
+    running = Relay(server.port)
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def context(browser):
+    """A browser profile whose pages may throw no error and break no CSP rule."""
+    errors = []
+    profile = browser.new_context(viewport={"width": 1280, "height": 800})
+    profile.on("weberror", lambda error: errors.append(error.error.stack))
+    profile.on(
+        "console",
+        lambda m: "violates the following" in m.text and errors.append(m.text),
+    )
+    yield profile
+    profile.close()
+    assert errors == []
+
+
+@pytest.fixture
+def open_tab(context, database):  # noqa: F811
+    """Opens a URL as Alice."""
+    cookies = cookies_for("alice").items()
+    context.add_cookies(
+        [{"name": n, "value": v, "url": "http://127.0.0.1"} for n, v in cookies]
+    )
+
+    def open_(url):
+        page = context.new_page()
+        page.goto(url)
+        return Tab(page)
+
+    return open_
+
+
+@pytest.fixture
+def tab(server, open_tab):
+    return open_tab(server.url)

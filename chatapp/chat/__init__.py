@@ -1,0 +1,1 @@
+"""What is stored: conversations, messages, chunks, and how an answer ends."""

@@ -1,0 +1,66 @@
+"""The one way that an answer ends."""
+
+import logging
+from functools import partial
+
+from django.db import transaction
+from django.db.models.functions import Now
+from django.dispatch import Signal
+
+from chatapp.chat.models import Message, Status
+from streaming import deltas
+from streaming.reasons import Reason
+
+logger = logging.getLogger(__name__)
+
+# Sent after the commit, with `answer_id`, `status` and `reason`.
+answer_ended = Signal()
+
+
+def end_answer(answer_id: int, reason: Reason | None, detail: str = "") -> bool:
+    """Fold the chunks into the content and set the final status, in one transaction.
+
+    The first caller wins. For any later one nothing changes, and this is False.
+    """
+    answer = Message.objects.filter(id=answer_id, status=Status.STREAMING)
+    if reason is Reason.SERVER_LOST:
+        # Its process may have renewed the lease since the caller looked.
+        answer = answer.filter(lease_expires_at__lt=Now())
+
+    with transaction.atomic():
+        row = answer.select_for_update().first()
+        if row is None:
+            return False
+        chunks = row.chunks.order_by("sequence").values_list("delta", flat=True)
+        status = _status(reason)
+        Message.objects.filter(id=answer_id).update(
+            parts=[deltas.dump(part) for part in deltas.fold(map(deltas.load, chunks))],
+            status=status,
+            reason=reason or "",
+            detail=detail,
+            cursor=row.cursor + 1,
+            lease_expires_at=None,
+            ended_at=Now(),
+        )
+        transaction.on_commit(partial(_announce, answer_id, status, reason or ""))
+    return True
+
+
+def record_usage(answer_id: int, usage: deltas.Usage) -> None:
+    """Separate from the ending, since a stopped answer's usage comes after it."""
+    Message.objects.filter(id=answer_id).update(
+        input_tokens=usage.input_tokens, output_tokens=usage.output_tokens
+    )
+
+
+def _status(reason: Reason | None) -> Status:
+    if reason is None:
+        return Status.COMPLETE
+    by_a_person = reason in (Reason.USER_CANCEL, Reason.ADMIN_CANCEL)
+    return Status.STOPPED if by_a_person else Status.INTERRUPTED
+
+
+def _announce(answer_id: int, status: Status, reason: str) -> None:
+    facts = {"answer_id": answer_id, "status": status.value, "reason": reason}
+    logger.info("answer ended", extra=facts)
+    answer_ended.send(Message, **facts)

@@ -1,0 +1,123 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+
+from streaming import deltas, limits
+
+
+class Role(models.TextChoices):
+    USER = "user"
+    ASSISTANT = "assistant"
+
+
+class Status(models.TextChoices):
+    """An answer leaves STREAMING once and for all, through `ending.end_answer`."""
+
+    STREAMING = "streaming"
+    COMPLETE = "complete"
+    STOPPED = "stopped"
+    INTERRUPTED = "interrupted"
+
+
+class Conversation(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.CASCADE,
+        related_name="conversations",
+        db_index=False,
+    )
+    title = models.CharField(max_length=limits.TITLE_CHARS)
+    created_at = models.DateTimeField(auto_now_add=True)
+    active_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "-active_at"], name="recent_chats")]
+
+    def __str__(self) -> str:
+        return f"Conversation {self.id}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("chat", args=[self.id])
+
+
+class Message(models.Model):
+    """A node in a conversation's tree. An assistant's is one upstream generation."""
+
+    conversation = models.ForeignKey(
+        Conversation, models.CASCADE, related_name="messages"
+    )
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
+    role = models.CharField(max_length=16, choices=Role)
+    # Empty while it streams: until the end, the content is in the chunks.
+    parts = models.JSONField(default=list)
+    status = models.CharField(max_length=16, choices=Status)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    # Only answers use the rest.
+    request_key = models.UUIDField(null=True, unique=True)
+    model = models.TextField(blank=True)  # the key of an offer
+    cursor = models.PositiveIntegerField(default=0)
+    lease_expires_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+    reason = models.CharField(max_length=32, blank=True)
+    detail = models.TextField(blank=True)  # the provider's own words, for admins
+    input_tokens = models.PositiveIntegerField(null=True)
+    output_tokens = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["status"], condition=Q(status="streaming"), name="streaming"
+            )
+        ]
+        constraints = [
+            models.CheckConstraint(
+                name="incomplete_has_a_reason",
+                condition=Q(status__in=["streaming", "complete"], reason="")
+                | (Q(status__in=["stopped", "interrupted"]) & ~Q(reason="")),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Message {self.id}"
+
+    @property
+    def is_streaming(self) -> bool:
+        return self.status == Status.STREAMING
+
+    @property
+    def content(self) -> list[deltas.Content]:
+        return [deltas.load(part) for part in self.parts]
+
+    @property
+    def text(self) -> str:
+        return "".join(p.text for p in self.content if isinstance(p, deltas.Text))
+
+
+class Chunk(models.Model):
+    """One delta of model text, never HTML. Sequences count from 1, with no gaps."""
+
+    pk = models.CompositePrimaryKey("message_id", "sequence")
+    message = models.ForeignKey(
+        Message, models.CASCADE, related_name="chunks", db_index=False
+    )
+    sequence = models.PositiveIntegerField()
+    delta = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Chunk {self.sequence} of message {self.message_id}"
+
+
+class Rendering(models.Model):
+    """A finished answer's HTML. It is only a cache, and may be deleted at any time."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True)
+    version = models.TextField()
+    parts = models.JSONField()  # [kind, html] for each
+
+    def __str__(self) -> str:
+        return f"Rendering of message {self.message_id}"

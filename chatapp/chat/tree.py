@@ -1,0 +1,48 @@
+"""A conversation is a tree, and a page shows one branch of it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from chatapp.chat.models import Conversation, Message
+from streaming.providers.base import Turn
+
+
+class Tree:
+    """Only ids are loaded. A message's id is always above its parent's."""
+
+    def __init__(self, conversation: Conversation) -> None:
+        links = conversation.messages.order_by("id").values_list("id", "parent_id")
+        self._parents: dict[int, int | None] = dict(links)
+        self._children: dict[int | None, list[int]] = defaultdict(list)
+        for message_id, parent_id in self._parents.items():
+            self._children[parent_id].append(message_id)
+
+    def __contains__(self, message_id: int) -> bool:
+        return message_id in self._parents
+
+    def newest_under(self, message_id: int | None) -> int | None:
+        """The latest message in that one's subtree, or in the whole tree for None."""
+        subtree, newest = {message_id}, message_id
+        for child, parent in self._parents.items():
+            if parent in subtree:
+                subtree.add(newest := child)
+        return newest
+
+    def path_to(self, message_id: int | None) -> list[int]:
+        return list(self._upwards(message_id))[::-1]
+
+    def versions_of(self, message_id: int) -> list[int]:
+        """The message and its siblings, oldest first."""
+        return self._children[self._parents[message_id]]
+
+    def _upwards(self, message_id: int | None) -> Iterator[int]:
+        while message_id is not None:
+            yield message_id
+            message_id = self._parents[message_id]
+
+
+def history(answer: Message) -> list[Turn]:
+    """What the model is shown for this answer. Incomplete answers are part of it."""
+    path = Tree(answer.conversation).path_to(answer.parent_id)
+    messages = Message.objects.only("role", "parts").in_bulk(path)
+    return [Turn(messages[id_].role, messages[id_].text) for id_ in path]

@@ -1,0 +1,1 @@
+"""What is running: runners, the writer, feeds and their readers."""

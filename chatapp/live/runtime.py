@@ -1,0 +1,174 @@
+"""Everything that runs in one process, and how it starts and stops.
+
+It lives on the event loop. Views, on their threads, use only `admit` and `accepting`.
+"""
+
+import asyncio
+import logging
+import threading
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from contextvars import Context
+from functools import partial
+from typing import Any
+
+from channels.layers import get_channel_layer
+from django.conf import settings
+
+from chatapp.chat.ending import answer_ended
+from chatapp.chat.log import Entry
+from chatapp.live import metrics
+from chatapp.live.feeds import Feeds
+from chatapp.live.hints import Hints
+from chatapp.live.runner import Runner
+from chatapp.live.sweeper import Sweeper
+from chatapp.live.writer import Writer
+from streaming import limits
+from streaming.providers.base import Prompt, Provider
+from streaming.reasons import Reason
+
+logger = logging.getLogger(__name__)
+
+Launch = Callable[[int, Provider, Prompt], None]
+
+
+class NoRoomError(Exception):
+    """This process is full, or is shutting down."""
+
+
+class Runtime:
+    def __init__(self) -> None:
+        self.accepting = False
+        self.closing = False  # readers should finish, and come back to another process
+        self.feeds = Feeds()
+        self._runners: dict[int, Runner] = {}
+        self._writer = Writer(self, settings.TUNING.lease_seconds)
+        self._hints: Hints | None = None
+        self._tasks: list[asyncio.Task[None]] = []
+        self._admitted = 0
+        self._admission = threading.Lock()
+        self._hurried = False
+
+    def start(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        layer = get_channel_layer()
+        jobs: list[Callable[[], Awaitable[None]]] = [
+            self._writer.run,
+            Sweeper(self._runners).run,
+            partial(self.feeds.watch, self._runners, hinted=layer is not None),
+        ]
+        if layer is not None:
+            self._hints = Hints(layer, self._on_hint)
+            jobs += [self._hints.send, self._hints.receive]
+        self._tasks = [asyncio.create_task(_keep_running(job)) for job in jobs]
+        answer_ended.connect(self._on_answer_ended)
+        metrics.RUNNING.set_function(self._runners.__len__)
+        self.accepting = True
+
+    @contextmanager
+    def admit(self) -> Iterator[Launch]:
+        """Hold a place while an answer is stored. Launching it keeps the place."""
+        with self._admission:
+            if not self.accepting or self._admitted >= settings.TUNING.running_answers:
+                metrics.REFUSED.inc()
+                raise NoRoomError
+            self._admitted += 1
+        launched = False
+
+        def launch(answer_id: int, provider: Provider, prompt: Prompt) -> None:
+            nonlocal launched
+            self._on_loop(partial(self._launch, answer_id, provider, prompt))
+            launched = True
+
+        try:
+            yield launch
+        finally:
+            if not launched:
+                self._release()
+
+    async def shut_down(self) -> None:
+        """Let running answers finish for a while, and end the rest as cut short."""
+        with self._admission:
+            self.accepting = False
+        logger.info("shutting down", extra={"running_answers": self._admitted})
+        grace = settings.TUNING.shutdown_seconds
+        await _until(lambda: not self._admitted or self._hurried, grace)
+        for runner in self._runners.values():
+            runner.cancel(Reason.SERVER_SHUTDOWN)
+        await _until(lambda: not self._admitted, limits.FAREWELL_SECONDS)
+
+        self.closing = True
+        self.feeds.wake_all()
+        await _until(lambda: not self.feeds.readers, limits.FAREWELL_SECONDS)
+        await asyncio.sleep(
+            limits.TICK_SECONDS
+        )  # for the last bytes and hints to leave
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.wait(self._tasks, timeout=limits.FAREWELL_SECONDS)
+
+    def hurry(self) -> None:
+        self._hurried = True
+
+    # The writer's listener
+
+    def saved(self, entries: list[Entry]) -> None:
+        self.feeds.committed(entries)
+        if self._hints:
+            self._hints.tell(moved=[entry.answer_id for entry in entries])
+
+    def lost(self, answer_id: int) -> None:
+        # Stop or a sweep has usually ended the row, and then this reason is not used.
+        if runner := self._runners.get(answer_id):
+            runner.cancel(Reason.STORAGE_ERROR)
+
+    def finished(self, answer_id: int) -> None:
+        del self._runners[answer_id]
+        self._release()
+
+    def _launch(self, answer_id: int, provider: Provider, prompt: Prompt) -> None:
+        facts = {"answer_id": answer_id, "model": prompt.model}
+        logger.info("answer started", extra=facts)
+        self._runners[answer_id] = Runner(
+            provider, prompt, self._writer.open(answer_id)
+        )
+
+    def _release(self) -> None:
+        with self._admission:
+            self._admitted -= 1
+
+    def _on_answer_ended(
+        self, answer_id: int, status: str, reason: str, **_: Any
+    ) -> None:
+        metrics.OUTCOMES.labels(status, reason).inc()
+        self._on_loop(partial(self._on_hint, [], [answer_id]))
+        if self._hints:
+            self._on_loop(partial(self._hints.tell, ended=[answer_id]))
+
+    def _on_hint(self, moved: list[int], ended: list[int]) -> None:
+        for answer_id in ended:
+            self.lost(answer_id)
+        self.feeds.look_again(moved + ended)
+
+    def _on_loop(self, call: Callable[[], None]) -> None:
+        # A view's context would tie the work to that request's thread and connection.
+        self._loop.call_soon_threadsafe(call, context=Context())
+
+
+async def _keep_running(job: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await job()
+        except Exception:
+            logger.exception("a background job crashed, and starts again")
+            await asyncio.sleep(limits.SWEEP_SECONDS)
+
+
+async def _until(condition: Callable[[], bool], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:  # noqa: ASYNC110
+        await asyncio.sleep(limits.TICK_SECONDS)
+
+
+runtime = Runtime()

@@ -1,0 +1,28 @@
+"""Starting an answer, once however often the request is repeated."""
+
+from collections.abc import Callable
+from uuid import UUID
+
+from django.db import IntegrityError
+
+from chatapp.catalog.offers import Offer
+from chatapp.chat.models import Message
+from chatapp.chat.tree import history
+from chatapp.live.runtime import runtime
+from streaming.providers.base import Prompt
+
+
+def start_answer(
+    offer: Offer, key: UUID, store: Callable[[str, UUID], Message]
+) -> Message:
+    """`store` is given the model and the key. With no room, nothing is stored."""
+    earlier = Message.objects.filter(request_key=key)
+    if answer := earlier.first():
+        return answer
+    with runtime.admit() as launch:
+        try:
+            answer = store(offer.key, key)
+        except IntegrityError:  # the same request, at the same moment
+            return earlier.get()
+        launch(answer.id, offer.provider, Prompt(offer.name, history(answer)))
+    return answer

@@ -1,0 +1,45 @@
+"""Blocking work, kept off the event loop."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar, TypeVarTuple
+
+from django import db
+
+from streaming import limits
+
+T = TypeVar("T")
+Args = TypeVarTuple("Args")
+
+
+class DatabaseAwayError(Exception):
+    """The call may or may not have taken effect, and is worth repeating later."""
+
+
+class Database:
+    """Threads that keep their connections, so that a tick need not open one."""
+
+    def __init__(self, threads: int, name: str) -> None:
+        self._executor = ThreadPoolExecutor(threads, name)
+
+    async def run(self, work: Callable[[*Args], T], *args: *Args) -> T:
+        def attempt() -> T:
+            try:
+                return work(*args)
+            except (db.DataError, db.IntegrityError):
+                raise
+            except db.Error as error:
+                db.connection.close()
+                # Only the name: a database's message can quote the row.
+                raise DatabaseAwayError(type(error.__cause__).__name__) from None
+
+        return await asyncio.wrap_future(self._executor.submit(attempt))
+
+
+database = Database(limits.DATABASE_THREADS, "database")
+_renderers = ThreadPoolExecutor(limits.RENDER_THREADS, "render")
+
+
+async def off_loop(work: Callable[[*Args], T], *args: *Args) -> T:
+    return await asyncio.wrap_future(_renderers.submit(work, *args))

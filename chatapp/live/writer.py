@@ -1,0 +1,131 @@
+"""The one writer of a process: all its answers, in one transaction a tick."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from typing import Protocol
+
+from chatapp.chat import leases, log
+from chatapp.chat.ending import end_answer, record_usage
+from chatapp.live import metrics
+from chatapp.live.outbox import Outbox
+from chatapp.live.threads import Database, DatabaseAwayError
+from streaming import limits
+from streaming.generation import Outcome
+
+logger = logging.getLogger(__name__)
+
+
+class Listener(Protocol):
+    def saved(self, entries: list[log.Entry]) -> None:
+        """These have committed, so they may be shown."""
+
+    def lost(self, answer_id: int) -> None:
+        """This answer's row takes no more text."""
+
+    def finished(self, answer_id: int) -> None:
+        """Nothing more will be written for this answer."""
+
+
+class Writer:
+    def __init__(self, listener: Listener, lease_seconds: float) -> None:
+        self._listener = listener
+        self._database = Database(1, "writer")
+        self._outboxes: dict[int, Outbox] = {}
+        self._work = asyncio.Event()
+        self._renewal_seconds = lease_seconds / limits.RENEWALS_PER_LEASE
+        self._renewed_at = 0.0
+        self._away = False
+
+    def open(self, answer_id: int) -> Outbox:
+        outbox = self._outboxes[answer_id] = Outbox(answer_id, self._work.set)
+        return outbox
+
+    async def run(self) -> None:
+        while True:
+            # After a pause this returns with the first delta, which commits at once.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._renewal_seconds):
+                    await self._work.wait()
+            self._work.clear()
+            await asyncio.sleep(await self._tick())
+
+    async def _tick(self) -> float:
+        """Write what is due, and return the pause before the next tick."""
+        started = time.monotonic()
+        try:
+            await self._renew_leases()
+            await self._commit([e for o in self._outboxes.values() if (e := o.seal())])
+            await self._end_answers()
+        except DatabaseAwayError as error:
+            if not self._away:
+                logger.error("writes are failing", extra={"error": str(error)})
+            self._away = True
+            self._work.set()
+            return limits.WRITE_RETRY_SECONDS
+        if self._away:
+            logger.warning("writes work again")
+            self._away = False
+        # Resting as long as the work took makes frames coarser under load.
+        took = time.monotonic() - started
+        return min(max(limits.TICK_SECONDS - took, took), limits.SLOWEST_TICK_SECONDS)
+
+    async def _renew_leases(self) -> None:
+        now = time.monotonic()
+        if self._outboxes and now - self._renewed_at >= self._renewal_seconds:
+            ours = set(self._outboxes)
+            for answer_id in ours - await self._database.run(leases.renew, ours):
+                self._lose(answer_id)
+            self._renewed_at = now
+
+    async def _commit(self, entries: list[log.Entry]) -> None:
+        if not entries:
+            return
+        try:
+            saved = await self._database.run(log.append, entries)
+        except DatabaseAwayError:
+            raise
+        except Exception as error:
+            if len(entries) > 1:  # one answer's bad data must not fail the others'
+                for entry in entries:
+                    await self._commit([entry])
+                return
+            _log_refusal(entries[0].answer_id, error)
+            saved = set()
+
+        for entry in entries:
+            if entry.answer_id in saved:
+                outbox = self._outboxes[entry.answer_id]
+                metrics.COMMIT_LAG.observe(outbox.lag)
+                outbox.saved(entry)
+            else:
+                self._lose(entry.answer_id)
+        self._listener.saved([e for e in entries if e.answer_id in saved])
+
+    async def _end_answers(self) -> None:
+        for answer_id, outbox in list(self._outboxes.items()):
+            if outcome := outbox.ending:
+                try:
+                    await self._database.run(_end, answer_id, outcome)
+                except DatabaseAwayError:
+                    raise
+                except Exception as error:  # its lease lapses, and a sweep ends it
+                    _log_refusal(answer_id, error)
+                del self._outboxes[answer_id]
+                self._listener.finished(answer_id)
+
+    def _lose(self, answer_id: int) -> None:
+        self._outboxes[answer_id].discard()
+        self._listener.lost(answer_id)
+
+
+def _end(answer_id: int, outcome: Outcome) -> None:
+    if outcome.usage:
+        record_usage(answer_id, outcome.usage)
+    end_answer(answer_id, outcome.reason, outcome.detail)
+
+
+def _log_refusal(answer_id: int, error: Exception) -> None:
+    facts = {"answer_id": answer_id, "error": type(error).__name__}
+    logger.error("the database refused an answer", extra=facts)

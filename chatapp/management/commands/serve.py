@@ -1,0 +1,68 @@
+from argparse import ArgumentParser
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import DatabaseError, connection
+
+from chatapp.accounts import first_admin
+from chatapp.catalog import offers
+from chatapp.locks import exclusive
+
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+class Command(BaseCommand):
+    help = "Migrate the database, then serve Holdfast."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+        parser.add_argument("--port", default=8000, type=int, help="default: 8000")
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        if not 0 <= port < 2**16:
+            raise CommandError("--port must be between 0 and 65535.")
+        setup_path = self._prepare_database()
+
+        from chatapp.asgi import application
+        from chatapp.server import Server
+
+        name = "127.0.0.1" if host in _EVERY_ADDRESS else host
+        name = f"[{name}]" if ":" in name else name
+        settings.ALLOWED_HOSTS.append(name)
+        if host in _EVERY_ADDRESS and not settings.PUBLIC_URLS:
+            self._say("Set CHAT_PUBLIC_URL to the address that other machines use.")
+
+        server = Server(application, host, port, partial(self._greet, name, setup_path))
+        server.run()
+        if server.listen_failure:
+            raise CommandError(f"{server.listen_failure} Try another --host or --port.")
+
+    def _prepare_database(self) -> str | None:
+        try:
+            with exclusive("migrate"):
+                call_command("migrate", interactive=False, verbosity=0)
+            return first_admin.setup_path()
+        except (DatabaseError, OSError) as error:
+            raise CommandError(
+                f"The database is not usable: {error}\n"
+                "Check DATABASE_URL, or CHAT_DATA_DIR if that is not set."
+            ) from None
+        finally:
+            connection.close()
+
+    def _greet(self, name: str, setup_path: str | None, port: int) -> None:
+        address = f"http://{name}:{port}"
+        self._say(f"Holdfast is listening on {address}")
+        if setup_path:
+            site = next(iter(settings.PUBLIC_URLS), address)
+            self._say(f"Create the first account at {site}{setup_path}")
+        if local := offers.local_model():
+            local.start()
+        elif not (settings.OPENAI or settings.ANTHROPIC):
+            self._say(str(offers.HOW_TO_CONNECT))
+
+    def _say(self, line: str) -> None:
+        self.stdout.write(line)
+        self.stdout.flush()

@@ -1,0 +1,154 @@
+"""The daphne adapter: everything that reaches into daphne and Twisted is here.
+
+As it comes, daphne buffers any request body whole, buffers without limit for a
+reader that has stalled, and has no start-up or shutdown hooks.
+"""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import daphne.server  # first, since it installs the asyncio reactor
+from daphne import http_protocol
+from django.conf import settings
+from twisted.internet import reactor as _reactor
+
+from chatapp.live.runtime import runtime
+from streaming import limits
+
+reactor: Any = _reactor
+
+_TOO_LARGE = f"A request may be at most {limits.REQUEST_BYTES // limits.MIB} MiB.\n"
+_TOO_LARGE_RESPONSE = (
+    "HTTP/1.1 413 Content Too Large\r\nContent-Type: text/plain\r\n"
+    f"Content-Length: {len(_TOO_LARGE)}\r\nConnection: close\r\n\r\n{_TOO_LARGE}"
+).encode()
+
+
+class Request(http_protocol.WebRequest):  # type: ignore[misc]
+    """A request with a bounded body, and the push producer of its own response."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._received = 0
+        self._refused = False
+        self._writable = asyncio.Event()
+        self._writable.set()
+        self.transport.setTcpNoDelay(True)  # a patch is small, and must not wait
+
+    def gotLength(self, length: int | None) -> None:
+        if (length or 0) > limits.REQUEST_BYTES:
+            self._refuse()
+        super().gotLength(0 if self._refused else length)
+
+    def handleContentChunk(self, data: bytes) -> None:
+        self._received += len(data)
+        if self._received > limits.REQUEST_BYTES:
+            self._refuse()
+        if not self._refused:
+            super().handleContentChunk(data)
+
+    def requestReceived(self, *request_line: bytes) -> None:
+        if self._refused:
+            self.transport.loseConnection()
+        else:
+            super().requestReceived(*request_line)
+
+    def _refuse(self) -> None:
+        if not self._refused:
+            self._refused = True
+            self.transport.write(_TOO_LARGE_RESPONSE)
+            # Closing at once would reset the connection before the client reads that.
+            reactor.callLater(
+                limits.REFUSED_BODY_SECONDS, self.transport.loseConnection
+            )
+
+    def handle_reply(self, message: dict[str, Any]) -> None:
+        if message.get("more_body") and self.channel and not self.producer:
+            self.registerProducer(self, streaming=True)
+        super().handle_reply(message)
+
+    async def drain(self) -> None:
+        """Wait until the socket takes more, and drop a reader that takes too long."""
+        if self._writable.is_set():
+            return
+        try:
+            async with asyncio.timeout(settings.TUNING.stalled_reader_seconds):
+                await self._writable.wait()
+        except TimeoutError:
+            self.transport.abortConnection()
+
+    def pauseProducing(self) -> None:
+        self._writable.clear()
+
+    def resumeProducing(self) -> None:
+        self._writable.set()
+
+    def stopProducing(self) -> None:
+        self._writable.set()
+
+    def finish(self) -> None:
+        if self.producer:
+            self.unregisterProducer()
+        self._writable.set()
+        super().finish()
+
+    def connectionLost(self, reason: object) -> None:
+        self._writable.set()
+        super().connectionLost(reason)
+
+
+class Server(daphne.server.Server):  # type: ignore[misc]
+    def __init__(
+        self, application: object, host: str, port: int, on_ready: Callable[[int], None]
+    ) -> None:
+        family = "tcp6" if ":" in host else "tcp"
+        interface = host.replace(":", r"\:")
+        super().__init__(
+            application,
+            [f"{family}:{port}:interface={interface}:backlog={limits.LISTEN_BACKLOG}"],
+            signal_handlers=False,
+            server_name="",
+        )
+        self.listen_failure: Exception | None = None
+        self._on_ready = on_ready
+        self._stopping: asyncio.Task[None] | None = None
+
+    def run(self) -> None:
+        http_protocol.WebRequest = Request
+        # While a thread renders, the loop waits this long for the GIL after each call.
+        sys.setswitchinterval(0.001)
+        reactor.callWhenRunning(reactor.callLater, 0, self._start)
+        super().run()
+
+    def listen_error(self, failure: Any) -> None:
+        self.listen_failure = failure.value
+        self.stop()
+
+    async def handle_reply(self, request: Any, message: dict[str, Any]) -> None:
+        await super().handle_reply(request, message)
+        if message.get("more_body"):
+            await request.drain()
+
+    def kill_all_applications(self) -> None:
+        """daphne's own fails on a connection whose request has not fully arrived."""
+        for details in self.connections.values():
+            if task := details.get("application_instance"):
+                task.cancel()
+
+    def _start(self) -> None:
+        loop = asyncio.get_running_loop()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda n, _: loop.call_soon_threadsafe(self._quit, n))
+        runtime.start()
+        self._on_ready(self.listening_addresses[0][1])
+
+    def _quit(self, number: int) -> None:
+        """SIGTERM lets running answers finish. Ctrl-C or a second signal does not."""
+        if number == signal.SIGINT or self._stopping:
+            runtime.hurry()
+        if not self._stopping:
+            self._stopping = asyncio.create_task(runtime.shut_down())
+            self._stopping.add_done_callback(lambda _: self.stop())

@@ -1,0 +1,161 @@
+"""`docs/configuration.md` lists what the environment can change."""
+
+from pathlib import Path
+
+from csp.constants import NONE, SELF
+
+from chatapp import config
+from streaming import limits
+
+_PACKAGE = Path(__file__).resolve().parent
+_INSTALLED = (_PACKAGE / "templates").is_dir()  # a wheel carries its assets inside
+ASSETS_DIR = _PACKAGE if _INSTALLED else _PACKAGE.parent
+
+config.read_env_file(Path.cwd() / ".env")
+
+# Holdfast
+
+DATA_DIR = config.data_dir()
+TUNING = config.tuning()
+OPENAI = config.provider("CHAT_OPENAI", "https://api.openai.com/v1")
+ANTHROPIC = config.provider("CHAT_ANTHROPIC", "https://api.anthropic.com")
+LOCAL_MODEL = config.local_model(has_provider=bool(OPENAI or ANTHROPIC))
+METRICS_TOKEN = config.text("CHAT_METRICS_TOKEN")
+config.choice("CHAT_SANITIZER", "bleach", "nh3")  # streaming.markdown reads it itself
+
+# Storage
+
+DATABASES = {"default": config.database(DATA_DIR, TUNING.lease_seconds)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CHANNEL_LAYERS = {}
+if _REDIS_URL := config.redis_url():
+    CHANNEL_LAYERS["default"] = {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [_REDIS_URL], "prefix": "holdfast"},
+    }
+
+# Security
+
+DEBUG = False
+SECRET_KEY = config.secret_key(DATA_DIR)
+
+_URLS = config.public_urls()
+PUBLIC_URLS = [f"{url.scheme}://{url.netloc.decode()}" for url in _URLS]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"] + [
+    url.copy_with(port=None).netloc.decode() for url in _URLS
+]
+CSRF_TRUSTED_ORIGINS = PUBLIC_URLS
+CSRF_FAILURE_VIEW = "chatapp.web.errors.csrf_failure"
+
+if _URLS and _URLS[0].scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    ALLAUTH_TRUSTED_PROXY_COUNT = 1
+    SILENCED_SYSTEM_CHECKS = [
+        "security.W005",  # HSTS for subdomains is not ours to declare,
+        "security.W021",  # and nor is preloading.
+        "security.W008",  # PublicUrlMiddleware refuses plain HTTP, with no loop.
+    ]
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+        "object-src": [NONE],
+    }
+}
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
+
+# Accounts
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_REDIRECT_URL = "/"
+ACCOUNT_ADAPTER = "chatapp.accounts.adapter.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
+ACCOUNT_RATE_LIMITS = {"login": None}  # count failures only: offices share an address
+
+# Pages
+
+INSTALLED_APPS = [
+    "chatapp",
+    "chatapp.accounts",
+    "chatapp.chat",
+    "allauth",
+    "allauth.account",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "chatapp.web.middleware.PublicUrlMiddleware",
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+ROOT_URLCONF = "chatapp.urls"
+ASGI_APPLICATION = "chatapp.asgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+LANGUAGE_CODE = "en"
+TIME_ZONE = "UTC"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+SERVESTATIC_USE_FINDERS = True  # no collectstatic step, and nothing to write
+SERVESTATIC_MAX_AGE = 0  # revalidate, so that no page runs an older release's script
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "fmt": "%(levelname)s %(name)s %(message)s",
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "timestamp": "time",
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "chatapp": {"level": "INFO"},
+        "django": {"handlers": [], "level": "ERROR"},
+        # These repeat an outage many times a second. We report it once ourselves.
+        "channels_redis": {"level": "CRITICAL"},
+        "psycopg": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,59 @@
+"""The sentences that both the server and the page's script can show."""
+
+from django.utils.translation import gettext_lazy as _
+
+from streaming.reasons import Reason
+
+_UNREADABLE = _("The model sent something unreadable, so this answer is incomplete.")
+
+NOTES = {
+    Reason.USER_CANCEL: _("You stopped this answer."),
+    Reason.ADMIN_CANCEL: _("An admin stopped this answer."),
+    Reason.LENGTH: _("This answer reached its length limit, so it is incomplete."),
+    Reason.CONTENT_FILTER: _("The provider's content filter cut this answer short."),
+    Reason.DEADLINE: _("The model took too long, so this answer is incomplete."),
+    Reason.RATE_LIMITED: _("The model is busy. Try again in a moment."),
+    Reason.QUOTA_EXHAUSTED: _(
+        "The model is busy until its quota is renewed. "
+        "An admin can check the provider's account."
+    ),
+    Reason.CONTEXT_OVERFLOW: _(
+        "This chat is too long for the model. Start a new one, or try another model."
+    ),
+    Reason.KEY_REFUSED: _("The provider refused the API key. An admin can check it."),
+    Reason.MODEL_UNAVAILABLE: _(
+        "This model is not available. An admin can check its name and address."
+    ),
+    Reason.UPSTREAM_UNREACHABLE: _("The model's server could not be reached."),
+    Reason.UPSTREAM_ERROR: _(
+        "The model reported an error, so this answer is incomplete."
+    ),
+    Reason.UPSTREAM_CLOSED: _("The connection to the model broke before it finished."),
+    Reason.INVALID_UTF8: _UNREADABLE,
+    Reason.OVERSIZED_RECORD: _UNREADABLE,
+    Reason.TRUNCATED_RECORD: _("The connection to the model broke before it finished."),
+    Reason.SCHEMA_REJECTED: _UNREADABLE,
+    Reason.SEQUENCE_GAP: _UNREADABLE,
+    Reason.STORAGE_ERROR: _(
+        "The rest of this answer could not be saved, so it ends here."
+    ),
+    Reason.SERVER_ERROR: _("Something went wrong here, so this answer is incomplete."),
+    Reason.SERVER_SHUTDOWN: _("The server was shut down before this answer finished."),
+    Reason.SERVER_LOST: _("The server went down before this answer finished."),
+}
+
+NO_ROOM = _("The server cannot take another answer right now. Try again in a moment.")
+
+SCRIPT = {
+    "waiting": _("Waiting for the model"),
+    "seconds": _("%s s"),
+    "reconnecting": _("Reconnecting…"),
+    "lost": _("Still trying to reconnect. Everything shown here is saved."),
+    "unreadable": _(
+        "The updates for this answer cannot be read. It is saved: reload to see it."
+    ),
+    "signedOut": _("You have been signed out. Reload the page to sign in."),
+    "gone": _("This chat no longer exists."),
+    "offline": _("The server could not be reached. Try again."),
+    "failed": _("The server could not do that just now. Try again."),
+}

@@ -1,0 +1,158 @@
+// A running answer on the page: applies its envelopes, and says how it is going.
+
+import { config } from "./config.js";
+import { find } from "./dom.js";
+import { follow } from "./follow.js";
+import { preparePatch } from "./patch.js";
+import { StreamError } from "./sse.js";
+
+/** @import { Envelope, PartPatch } from "./envelope.js" */
+
+const SILENCE_SHOWN_AFTER_SECONDS = 3;
+const RELOADED = "holdfast:reloaded-for";
+
+export class LiveAnswer {
+  #article;
+  #page;
+  #clock;
+  #heardAt;
+  #trouble = "";
+  /** @type {AbortController | null} */
+  #following = null;
+
+  /**
+   * @param {HTMLElement} article
+   * @param {{ refresh: (at: string) => Promise<void>, ended: () => void }} page
+   */
+  constructor(article, page) {
+    this.#article = article;
+    this.#page = page;
+    this.id = article.dataset.id ?? "";
+    this.url = article.dataset.stream ?? "";
+    this.#heardAt = performance.now() - Number(this.#status.dataset.silentMs ?? 0);
+    this.#clock = setInterval(() => this.#showStatus(), 1000);
+    document.addEventListener("visibilitychange", this.#followWhileVisible);
+    this.#followWhileVisible();
+    this.#showStatus();
+  }
+
+  get cursor() {
+    return Number(this.#article.dataset.cursor);
+  }
+
+  close() {
+    clearInterval(this.#clock);
+    document.removeEventListener("visibilitychange", this.#followWhileVisible);
+    this.#following?.abort();
+  }
+
+  /** @param {Envelope} envelope */
+  apply({ kind, sequence, payload }) {
+    for (const edit of this.#prepare(payload.parts)) edit();
+    if (kind === "end") this.#end(payload.status, payload.reason);
+    this.#article.dataset.cursor = String(sequence);
+    this.#heardAt = performance.now();
+    if (kind !== "end") this.#showStatus();
+  }
+
+  reset() {
+    return this.#page.refresh(this.id);
+  }
+
+  /**
+   * @param {string | null} reason
+   * @param {number} failures
+   */
+  report(reason, failures) {
+    if (reason) console.warn("Holdfast: stream failed", { id: this.id, reason, failures });
+    const { lost, unreadable, reconnecting } = config.words;
+    const lasting = reason === "connection_lost" ? lost : unreadable;
+    if (failures >= config.limits.failures) this.#trouble = lasting;
+    else this.#trouble = failures > 1 ? reconnecting : "";
+    this.#showStatus();
+  }
+
+  // A hidden tab gives its connection back: a browser has only six to a host.
+  #followWhileVisible = () => {
+    this.#following?.abort();
+    if (document.hidden) return;
+    this.#following = new AbortController();
+    this.report(null, 0);
+    follow(this, config, this.#following.signal).catch((error) => this.#giveUp(error.reason));
+  };
+
+  /**
+   * Nothing changes until every part's patch is known to fit.
+   * @param {PartPatch[]} patches
+   */
+  #prepare(patches) {
+    const parts = find(".parts", this.#article);
+    let count = parts.children.length;
+    try {
+      return patches.map(({ index, kind, ops }) => {
+        const isNew = index === count;
+        if (isNew) count++;
+        const part = isNew ? newPart(kind) : parts.children[index];
+        const selector = `[data-part="${kind}"]`;
+        const edit = preparePatch(part.matches(selector) ? part : find(selector, part), ops);
+        return () => {
+          edit();
+          if (isNew) parts.append(part);
+        };
+      });
+    } catch {
+      throw new StreamError("schema_rejected");
+    }
+  }
+
+  /**
+   * @param {string} status
+   * @param {string | null} reason
+   */
+  #end(status, reason) {
+    this.close();
+    this.#status.remove();
+    delete this.#article.dataset.stream;
+    this.#article.dataset.status = status;
+    if (reason) {
+      this.#article.dataset.reason = reason;
+      find(".note span", this.#article).textContent = config.notes[reason] ?? reason;
+      find(".note", this.#article).hidden = false;
+    } else {
+      find(".note", this.#article).remove();
+    }
+    this.#page.ended();
+  }
+
+  /** @param {string} reason */
+  #giveUp(reason) {
+    const { signedOut, gone, unreadable } = config.words;
+    if (reason === "protocol_changed" && sessionStorage.getItem(RELOADED) !== this.id) {
+      sessionStorage.setItem(RELOADED, this.id);
+      location.reload();
+    }
+    this.#trouble = { signed_out: signedOut, gone }[reason] ?? unreadable;
+    this.#showStatus();
+  }
+
+  get #status() {
+    return find(".status", this.#article);
+  }
+
+  #showStatus() {
+    const { waiting, seconds } = config.words;
+    const silence = Math.floor((performance.now() - this.#heardAt) / 1000);
+    let text = this.cursor ? "" : waiting;
+    if (silence >= SILENCE_SHOWN_AFTER_SECONDS) {
+      text = `${waiting} · ${seconds.replace("%s", String(silence))}`;
+    }
+    text = this.#trouble || text;
+    if (this.#status.textContent !== text) this.#status.textContent = text;
+  }
+}
+
+/** @param {string} kind */
+function newPart(kind) {
+  const template = /** @type {HTMLTemplateElement} */ (find(`#${kind}-part`));
+  return document.importNode(find("*", template.content), true);
+}

@@ -1,0 +1,90 @@
+"""The real server, as a process on a socket."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+
+from tests.support.waiting import PATIENCE, until
+
+ROOT = Path(__file__).parents[2]
+MANAGE = [sys.executable, str(ROOT / "manage.py")]
+_SETTINGS = ("CHAT_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "SECRET_KEY")
+
+
+def environment(settings):
+    """This machine's environment, with only the given settings. None unsets one."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(_SETTINGS)}
+    return {k: str(v) for k, v in (inherited | settings).items() if v is not None}
+
+
+def manage(folder, *arguments, command=MANAGE, **settings):
+    return subprocess.run(
+        [*command, *arguments],
+        cwd=folder,
+        env=environment({"CHAT_DATA_DIR": folder / "data", **settings}),
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+    )
+
+
+class Holdfast:
+    def __init__(self, folder, settings, command=MANAGE):
+        folder.mkdir(exist_ok=True)
+        self.port = 0
+        self._folder = folder
+        self._settings = {"CHAT_DATA_DIR": folder / "data", **settings}
+        self._command = command
+        self._log = folder / "output.log"
+
+    def launch(self):
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*self._command, "serve", "--port", str(self.port)],
+                cwd=self._folder,
+                env=environment(self._settings),
+                stdout=log,
+                stderr=log,
+            )
+        return self
+
+    def ready(self):
+        self.port = int(self.printed(r"listening on http://127.0.0.1:(\d+)")[1])
+        self.url = f"http://127.0.0.1:{self.port}"
+        return self
+
+    def start(self):
+        """Start, on the same port as before if there was one."""
+        return self.launch().ready()
+
+    def printed(self, pattern):
+        def look():
+            assert self.process.poll() is None, self.output
+            return re.search(pattern, self.output)
+
+        return until(look)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def terminate(self):
+        self.process.send_signal(signal.SIGTERM)
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    @property
+    def logs(self):
+        return [json.loads(x) for x in self.output.splitlines() if x.startswith("{")]
+
+    @property
+    def usage(self):
+        return psutil.Process(self.process.pid)

@@ -1,0 +1,58 @@
+"""A browser tab on the chat page, driven only by what the contract names."""
+
+from playwright.sync_api import expect
+
+from tests.support.waiting import PATIENCE
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+_SET_HIDDEN = """hidden => {
+    Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+}"""
+_SNAPSHOT = """article => {
+    const copy = article.cloneNode(true);
+    copy.querySelector(".status")?.remove();
+    return copy.outerHTML.replace(/>\\s+(?=<(p class="note"|\\/article))/g, ">");
+}"""
+
+
+class Tab:
+    def __init__(self, page):
+        self.page = page
+        self.box = page.locator("textarea[name=content]")
+        self.answers = page.locator("article[data-role=assistant]")
+        self.answer = self.answers.last
+        self.text = self.answer.locator("[data-part=text]")
+        self.error = page.locator("#error")
+        self.scroller = page.locator("[data-scroller]")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def send(self, text):
+        before = self.answers.count()
+        self.box.fill(text)
+        self.box.press("Enter")
+        expect(self.answers).to_have_count(before + 1)
+
+    def shows(self, text):
+        expect(self.text).to_have_text(text)
+
+    def ends(self, status, reason=None):
+        expect(self.answer).to_have_attribute("data-status", status)
+        assert self.answer.get_attribute("data-reason") == reason
+
+    def set_hidden(self, hidden):
+        """A headless browser never hides a page by itself."""
+        self.page.evaluate(_SET_HIDDEN, hidden)
+
+    def snapshot(self):
+        """The last answer's markup, without the note on how the wait is going."""
+        return self.answer.evaluate(_SNAPSHOT)
+
+    def settle(self):
+        """Wait until scroll events and resize observers have run."""
+        self.page.evaluate(
+            "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+        )
