@@ -1,0 +1,97 @@
+"""A markdown text in the making: its tree, and where parsing would resume."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from . import limits, repair
+from .blocks import Definitions, parse_blocks
+from .builder import Builder
+from .characters import CJK
+from .checkpoint import Checkpoint
+from .link_rules import LIKELY_NOTE
+from .scanner import Edge
+from .tree import Element
+
+# Nothing here can open, close or change any markup, given a plain word before it.
+_PLAIN = rf"(?:[^\W_]|[,.;:?'\"()%/=+’“”–—{CJK}-])"
+_WORDS = re.compile(rf"(?:{_PLAIN}| )+")
+_LAST_WORD = re.compile(rf"(?:[{CJK}]|[ \n][^\W_]){_PLAIN}*? *\Z")
+_WORD_REACH = 40  # looking further back for the start of a word is not worth it
+_DEFINITION = re.compile(r"^[ \t>*+.)\d-]*+\[[^\[\]]+\]:", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    tree: Element = field(default_factory=lambda: Element("div"))
+    checkpoint: Checkpoint = field(default_factory=Checkpoint)
+    room: int = 0  # for plain words that need no parse
+
+    def extend(self, text: str, definitions: Definitions | None = None) -> Document:
+        document, start = self, 0
+        while start < len(text):
+            # Growing with what cannot be frozen keeps the total linear.
+            size = max(limits.SLICE_CHARS, len(document.checkpoint.source))
+            document = document._extend(text[start : start + size], definitions)
+            start += size
+        return document
+
+    def end(self, edge: Edge, definitions: Definitions | None = None) -> Element:
+        source = self.checkpoint.source
+        if edge is Edge.BROKEN:
+            source = repair.without_half_underline(source)
+        elif not source.endswith("\n"):
+            source += "\n"
+        parsed = parse_blocks(source, definitions)
+        return Builder(parsed, self.checkpoint, edge, definitions).build()
+
+    def _extend(self, text: str, definitions: Definitions | None) -> Document:
+        checkpoint = self.checkpoint.plus(text)
+        if self.checkpoint.source.endswith("\n\n") and not text.strip("\n"):
+            return Document(self.tree, checkpoint)
+        if (words := self._plain_words(text)) is not None:
+            return Document(
+                self.tree.plus_words(words), checkpoint, self.room - len(text)
+            )
+        settled = repair.without_unclear_line(checkpoint.source)
+        held = checkpoint.source[len(settled) :]
+        builder = Builder(
+            parse_blocks(settled, definitions), checkpoint, Edge.GROWING, definitions
+        )
+        tree = builder.build()
+        if builder.checkpoint:
+            checkpoint = builder.checkpoint.plus(held)
+        if settled.endswith("\n") or not settled:
+            return Document(tree, checkpoint)
+        spaces = len(settled) - len(settled.rstrip(" "))
+        return Document(tree, checkpoint, builder.room - spaces)
+
+    def _plain_words(self, text: str) -> str | None:
+        """What `text` adds to the last text node, if it surely does no more."""
+        if len(text) > self.room or not _WORDS.fullmatch(text):
+            return None
+        recent = self.checkpoint.source[-_WORD_REACH:]
+        last_word = _LAST_WORD.search(recent)
+        if last_word is None:
+            return None
+        ending = (last_word[0] + text).rstrip(" ")
+        if (
+            "://" in ending
+            or "www." in ending
+            or repair.without_url_prefix(ending) != ending
+        ):
+            return None
+        return ending[len(last_word[0].rstrip(" ")) :]
+
+
+def has_definitions(text: str) -> bool:
+    """Whether the complete text could differ, before its end, from the partial one."""
+    return bool(("]:" in text and _DEFINITION.search(text)) or LIKELY_NOTE.search(text))
+
+
+def resolved(text: str) -> Element:
+    """The tree of a complete text: one pass finds definitions, the next uses them."""
+    definitions = Definitions()
+    Document().extend(text, definitions).end(Edge.CLOSED, definitions)
+    return Document().extend(text, definitions).end(Edge.CLOSED, definitions)

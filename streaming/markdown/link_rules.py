@@ -1,0 +1,84 @@
+"""Bare links and footnote marks, and the plain text around them."""
+
+import re
+
+from .characters import CJK
+from .scanner import Scanner
+
+# A link ends where Chinese or Japanese goes on with no space.
+_URL_CHARACTER = rf"[^\s<>`\"\\|*“”‘’…—{CJK}]"
+_URL_START = r"(?<![A-Za-z0-9/.@-])(?:https?://|www\.)"
+_EMAIL = r"(?<![A-Za-z0-9_.+/:-])[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}@"
+_SPECIAL = r"[\n!$&*<\[\\\]_`~]"
+_STOP = re.compile(f"{_SPECIAL}|{_URL_START}")
+_STOP_OR_EMAIL = re.compile(f"{_SPECIAL}|{_URL_START}|{_EMAIL}")
+_URL = re.compile(f"{_URL_START}({_URL_CHARACTER}*)")
+_ADDRESS = re.compile(f"{_EMAIL}([A-Za-z0-9.-]*)")
+_DOMAIN = re.compile(r"(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}")
+_NOTE = re.compile(r"\[\^([^\s\[\]]+)\]")
+# What passes for a mark before its note has come: `[^1]`, but not `[^a-z]`.
+LIKELY_NOTE = re.compile(r"\[\^(?:\d+|\w{4,})\]")
+
+
+def text(state: Scanner, silent: bool) -> bool:
+    pattern = _STOP_OR_EMAIL if "@" in state.src else _STOP
+    stop = pattern.search(state.src, state.pos, state.posMax)
+    end = stop.start() if stop else state.posMax
+    if end == state.pos:
+        return False
+    if not silent:
+        state.append_pending(state.src[state.pos : end])
+        if state.level == 0:
+            state.runs.append((state.pos, end))
+    state.pos = end
+    return True
+
+
+def bare_link(state: Scanner, silent: bool) -> bool:
+    if silent or state.linkLevel or not state.src[state.pos].isalnum():
+        return False
+    url = _URL.match(state.src, state.pos, state.posMax)
+    match = url or _ADDRESS.match(state.src, state.pos, state.posMax)
+    if match is None:
+        return False
+    if match.end() == state.posMax:
+        state.note_undecided(silent)
+        if state.is_growing(silent):
+            return state.hold()  # half an address leads somewhere else
+    rest = _without_punctuation(match[1])
+    if not (rest if url else _DOMAIN.fullmatch(rest)):
+        return False
+    label = state.src[state.pos : match.start(1)] + rest
+    scheme = "mailto:" if not url else "https://" if label.startswith("www.") else ""
+    state.push("link_open", "a", 1).attrs = {
+        "href": state.md.normalizeLink(scheme + label)
+    }
+    state.push("text", "", 0).content = label
+    state.push("link_close", "a", -1)
+    state.pos += len(label)
+    return True
+
+
+def _without_punctuation(url: str) -> str:
+    """Drop what ends the sentence, and brackets that the address did not open."""
+    extra = {")": url.count(")") - url.count("("), "]": url.count("]") - url.count("[")}
+    end = len(url)
+    while end and (url[end - 1] in "?!.,:;_~'" or extra.get(url[end - 1], 0) > 0):
+        end -= 1
+        if url[end] in extra:
+            extra[url[end]] -= 1
+    return url[:end]
+
+
+def note_mark(state: Scanner, silent: bool) -> bool:
+    match = _NOTE.match(state.src, state.pos, state.posMax)
+    if match is None or silent or state.linkLevel:
+        return False
+    if state.definitions is None:
+        known = bool(LIKELY_NOTE.fullmatch(match[0]))
+    else:
+        known = match[1] in state.definitions.notes
+    if known:
+        state.push("note", "sup", 0).content = match[1]
+        state.pos = match.end()
+    return known

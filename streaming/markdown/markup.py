@@ -1,0 +1,78 @@
+"""The elements that blocks become. They hold no words of ours, in any language."""
+
+from .blocks import Block
+from .tree import Element, Node, element
+
+_ALIGNMENTS = {(True, False): "left", (True, True): "center", (False, True): "right"}
+
+
+def shell(block: Block) -> Element:
+    """The element for a block, before its content."""
+    token = block.token
+    # Only outer blocks: a list ignores children with a `dir` when finding its own.
+    attrs = {"dir": "auto"} if token.level == 0 else {}
+    match block.kind:
+        case "hr":
+            return Element("hr")
+        case "table":
+            return element("div", attrs={"class": "table", "tabindex": "0", **attrs})
+        case "footnote_reference":
+            note = {
+                "class": "footnote",
+                "data-note": token.meta["label"],
+                "tabindex": "-1",
+            }
+            return element("div", attrs=note | attrs)
+        case "ordered_list" if "start" in token.attrs:
+            attrs["start"] = str(token.attrs["start"])
+        case "list_item" if "checked" in token.meta:
+            attrs["class"] = "task"
+        case "paragraph" if "checked" in token.meta:
+            return element("p", _checkbox(token.meta["checked"]), attrs=attrs)
+    return element(token.tag, attrs=attrs)
+
+
+def _checkbox(checked: bool) -> Element:
+    attrs = {"type": "checkbox", "disabled": "", "aria-label": "✓"}
+    return element("input", attrs=attrs | {"checked": ""} if checked else attrs)
+
+
+def code_block(code: Element, language: str) -> Element:
+    return element(
+        "div",
+        element("button", attrs={"type": "button"}),
+        element("pre", code, attrs={"tabindex": "0"}),
+        attrs={"class": "code", "data-language": language},
+    )
+
+
+def table_block(head: Element, body: Element, wrapper: Element) -> Element:
+    sections = [element("thead", head), body] if body.size else [element("thead", head)]
+    return wrapper.plus([element("table", *sections)])
+
+
+def header_row(cells: list[list[Node]], columns: list[str]) -> Element:
+    return Element("tr").plus(_cells("th", cells, columns))
+
+
+def body_row(cells: list[list[Node]], columns: list[str], *, pad: bool) -> Element:
+    row = Element("tr").plus(_cells("td", cells, columns))
+    missing = len(columns) - len(cells)
+    if not (pad and missing):
+        return row
+    # One cell for the whole gap, so that a sparse table stays as small as its source.
+    return row.plus(
+        [element("td", attrs={"colspan": str(missing)} if missing > 1 else {})]
+    )
+
+
+def _cells(tag: str, cells: list[list[Node]], columns: list[str]) -> list[Node]:
+    return [
+        element(tag, *nodes, attrs=_alignment(column.strip()))
+        for nodes, column in zip(cells, columns, strict=False)
+    ]
+
+
+def _alignment(rule: str) -> dict[str, str]:
+    name = _ALIGNMENTS.get((rule.startswith(":"), rule.endswith(":")))
+    return {"class": name} if name else {}

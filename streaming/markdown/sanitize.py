@@ -1,0 +1,94 @@
+"""The one allow-list that all HTML passes on its way out."""
+
+import os
+import threading
+from collections.abc import Callable
+
+PROTOCOLS = {"http", "https", "mailto"}
+
+_TEXT_BLOCKS = ["p", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "blockquote"]
+_BARE = [
+    "br",
+    "code",
+    "em",
+    "hr",
+    "s",
+    "strong",
+    "sup",
+    "table",
+    "tbody",
+    "thead",
+    "tr",
+]
+MATH_TAGS = {
+    *("math", "menclose", "mfrac", "mi", "mmultiscripts", "mn", "mo", "mover"),
+    *("mpadded", "mphantom", "mprescripts", "mroot", "mrow", "mspace", "msqrt"),
+    *("mstyle", "msub", "msubsup", "msup", "mtable", "mtd", "mtext", "mtr"),
+    *("munder", "munderover"),
+}
+MATH_ATTRIBUTES = {
+    *("accent", "accentunder", "class", "columnspan", "depth", "display"),
+    *("displaystyle", "form", "height", "largeop", "linethickness", "lspace"),
+    *("mathvariant", "maxsize", "minsize", "movablelimits", "notation", "rspace"),
+    *("scriptlevel", "stretchy", "symmetric", "voffset", "width"),
+}
+ALLOWED: dict[str, set[str]] = {
+    **{tag: set() for tag in _BARE},
+    **{tag: {"class", "dir"} for tag in _TEXT_BLOCKS},
+    **dict.fromkeys(MATH_TAGS, MATH_ATTRIBUTES),
+    "a": {"data-note", "href", "rel", "target", "title"},
+    "button": {"type"},
+    "code": {"class"},
+    "div": {"class", "data-language", "data-note", "dir", "tabindex"},
+    "input": {"aria-label", "checked", "disabled", "type"},
+    "li": {"class"},
+    "ol": {"dir", "start"},
+    "pre": {"tabindex"},
+    "span": {"class"},
+    "td": {"class", "colspan"},
+    "th": {"class"},
+}
+
+# Outside these ancestors, an HTML parser drops rows and cells.
+_ANCESTORS = {
+    "table": ("<table>", "</table>"),
+    "thead": ("<table><thead>", "</thead></table>"),
+    "tbody": ("<table><tbody>", "</tbody></table>"),
+    "tr": ("<table><tbody><tr>", "</tr></tbody></table>"),
+}
+
+_cleaners = threading.local()  # a bleach cleaner mixes up the texts of two threads
+
+
+def sanitize(html: str, parent: str = "div") -> str:
+    """Clean HTML that is meant to go inside a `parent` element."""
+    if "<" not in html:
+        return html
+    before, after = _ANCESTORS.get(parent, ("", ""))
+    return _cleaner()(before + html + after).removeprefix(before).removesuffix(after)
+
+
+def _cleaner() -> Callable[[str], str]:
+    name = "nh3" if os.environ.get("CHAT_SANITIZER") == "nh3" else "bleach"
+    cleaners: dict[str, Callable[[str], str]] = vars(_cleaners)
+    if name not in cleaners:
+        cleaners[name] = _nh3() if name == "nh3" else _bleach()
+    return cleaners[name]
+
+
+def _bleach() -> Callable[[str], str]:
+    import bleach
+
+    attributes = {tag: list(names) for tag, names in ALLOWED.items()}
+    return bleach.Cleaner(set(ALLOWED), attributes, PROTOCOLS, strip=True).clean
+
+
+def _nh3() -> Callable[[str], str]:
+    import nh3
+
+    return nh3.Cleaner(
+        tags=set(ALLOWED),
+        attributes={"*": set(), **ALLOWED},
+        url_schemes=PROTOCOLS,
+        link_rel=None,
+    ).clean

@@ -1,0 +1,87 @@
+"""The state of one inline parse, with what repair and freezing need to know."""
+
+import re
+from enum import Enum, auto
+
+from markdown_it import MarkdownIt
+from markdown_it.common.utils import isMdAsciiPunct, isPunctChar, isWhiteSpace
+from markdown_it.rules_inline import StateInline
+from markdown_it.rules_inline.state_inline import Scanned
+
+from .blocks import Definitions
+from .characters import CJK
+
+_CJK = re.compile(f"[{CJK}]")
+
+
+class Edge(Enum):
+    """What lies beyond the end of a text."""
+
+    CLOSED = auto()  # nothing: the author ended it
+    GROWING = auto()  # more is coming: close what is open, hold back what is unclear
+    BROKEN = auto()  # it was cut off: close what is open, hold nothing back
+
+
+class Scanner(StateInline):
+    def __init__(
+        self,
+        source: str,
+        parser: MarkdownIt,
+        edge: Edge,
+        definitions: Definitions | None,
+    ) -> None:
+        env = {"references": definitions.links} if definitions else {}
+        super().__init__(source, parser, env, [])
+        self.edge = edge
+        self.definitions = definitions
+        self.held = False  # whether something was held back
+        self.undecided = len(source)  # the first opener that later text may close
+        self.runs: list[tuple[int, int]] = []  # plain text outside links
+        self.offsets: list[int] = []  # the source position of each outer delimiter
+
+    def is_open(self, silent: bool) -> bool:
+        """Whether the current rule may treat the end of the text as unfinished."""
+        return self.edge is not Edge.CLOSED and not silent and self.level == 0
+
+    def is_growing(self, silent: bool) -> bool:
+        return self.edge is Edge.GROWING and not silent and self.level == 0
+
+    def note_undecided(self, silent: bool) -> None:
+        if not silent:
+            self.undecided = min(self.undecided, self.pos)
+
+    def hold(self) -> bool:
+        """Show nothing from here on."""
+        self.pos, self.held = self.posMax, True
+        return True
+
+    def scanDelims(self, start: int, canSplitWord: bool) -> Scanned:  # noqa: N802, N803
+        """CommonMark's flanking rule, except that CJK text needs no spaces."""
+        end = start
+        while end < self.posMax and self.src[end] == self.src[start]:
+            end += 1
+        before = self.src[start - 1] if start else " "
+        after = self.src[end] if end < self.posMax else " "
+        cjk = canSplitWord and bool(_CJK.match(before) or _CJK.match(after))
+        left, right = _flanks(after, before, cjk), _flanks(before, after, cjk)
+        opens = left and (canSplitWord or not right or _is_punctuation(before))
+        closes = right and (canSplitWord or not left or _is_punctuation(after))
+        if self.level == 0:
+            count = (end - start) // 2 if self.src[start] == "~" else end - start
+            self.offsets += [start] * count
+        return Scanned(opens, closes, end - start)
+
+
+def _flanks(inner: str, outer: str, cjk: bool) -> bool:
+    if isWhiteSpace(ord(inner)):
+        return False
+    return (
+        cjk
+        or not _is_punctuation(inner)
+        or isWhiteSpace(ord(outer))
+        or _is_punctuation(outer)
+    )
+
+
+def _is_punctuation(character: str) -> bool:
+    return isMdAsciiPunct(ord(character)) or isPunctChar(character)
