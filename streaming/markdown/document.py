@@ -15,7 +15,7 @@ from .scanner import Edge
 from .tree import Element
 
 # Nothing here can open, close or change any markup, given a plain word before it.
-_PLAIN = rf"(?:[^\W_]|[,.;:?'\"()%/=+’“”–—{CJK}-])"
+_PLAIN = rf"(?:(?!_)[\w,.;:?'\"()%/=+’“”–—{CJK}-])"
 _WORDS = re.compile(rf"(?:{_PLAIN}| )+")
 _LAST_WORD = re.compile(rf"(?:[{CJK}]|[ \n][^\W_]){_PLAIN}*? *\Z")
 _WORD_REACH = 40  # looking further back for the start of a word is not worth it
