@@ -142,6 +142,8 @@ def _definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     state.lineMax = min(line_max, line + reach)
     found = rules_block.reference(state, line, end, silent)
     state.lineMax = line_max
+    if found and not silent:  # a block with nothing to show, after which to freeze
+        _push(state, "definition", line, state.line, "")
     return found
 
 

@@ -7,7 +7,7 @@ from . import limits, repair
 from .blocks import Block, Definitions, Parsed, split_row
 from .characters import ELIDED, clean
 from .checkpoint import Checkpoint, is_placeholder, opening_lines
-from .highlight import Context, highlight
+from .highlight import Context, code_line
 from .inline import inline_nodes
 from .markup import body_row, code_block, header_row, shell, table_block
 from .scanner import Edge
@@ -79,7 +79,10 @@ class Builder:
                     )
             if index == 0 and "checked" in block.token.meta:
                 child.token.meta["checked"] = block.token.meta["checked"]
-            built = built.plus([self._block(child, resumed, inner)])
+            if child.kind != "definition":
+                # With the newline, `textContent` keeps the words of two blocks apart.
+                gap = "\n" if built.last else ""
+                built = built.plus([gap, self._block(child, resumed, inner)])
         return built
 
     def _freeze(
@@ -162,20 +165,24 @@ class Builder:
                 lines.pop()
             endings[len(lines) - 1] = ""
         # Resuming repeats the fence; indented code has its first line stand in.
-        skipped = int(bool(frozen) and block.kind == "code_block")
+        fenced = block.kind == "fence"
+        skipped = int(bool(frozen) and not fenced)
         language = _language(block.token.info)
         code = frozen[0] if frozen else Element("code")
         context = self.start.code_context if frozen else ()
+        source = self.parsed.lines
         for index in range(skipped, len(lines)):
+            line, number = lines[index], block.start + index + fenced
             if place and index == len(lines) - 1 and index > skipped:
-                source = self.parsed.lines
-                rest = source[block.start + index + (block.kind == "fence") :]
-                self._freeze(
-                    place, (code,), block.start, [source[block.start], *rest], context
-                )
-            if lines[index] or endings[index]:
-                nodes, context = highlight(lines[index], language.lower(), context)
-                code = code.plus([Element("span").plus([*nodes, endings[index]])])
+                rest = [source[block.start], *source[number:]]
+                self._freeze(place, (code,), block.start, rest, context)
+            nodes, context = code_line(line, endings[index], language, context)
+            code = code.plus(nodes)
+            growing = fenced and number == self.last_line
+            if place and growing and len(line) > limits.HIGHLIGHT_LINE_CHARS:
+                indent = source[number].removesuffix(line.lstrip(" \t"))
+                rest = [source[block.start], indent + ELIDED]
+                self._freeze(place, (code,), block.start, rest, context)
         return code_block(code, language)
 
     def _table(self, block: Block, frozen: Frozen, place: _Place | None) -> Element:

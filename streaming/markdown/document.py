@@ -29,13 +29,15 @@ class Document:
     room: int = 0  # for plain words that need no parse
 
     def extend(self, text: str, definitions: Definitions | None = None) -> Document:
-        document, start = self, 0
-        while start < len(text):
-            # Growing with what cannot be frozen keeps the total linear.
-            size = max(limits.SLICE_CHARS, len(document.checkpoint.source))
-            document = document._extend(text[start : start + size], definitions)
-            start += size
-        return document
+        if not text:
+            return self
+        checkpoint = self.checkpoint.plus(text)
+        if self.checkpoint.source.endswith("\n\n") and not text.strip("\n"):
+            return Document(self.tree, checkpoint)
+        if (words := self._plain_words(text)) is not None:
+            room = self.room - len(text)
+            return Document(self.tree.plus_words(words), checkpoint, room)
+        return _parse(checkpoint, definitions)
 
     def end(self, edge: Edge, definitions: Definitions | None = None) -> Element:
         source = self.checkpoint.source
@@ -45,27 +47,6 @@ class Document:
             source += "\n"
         parsed = parse_blocks(source, definitions)
         return Builder(parsed, self.checkpoint, edge, definitions).build()
-
-    def _extend(self, text: str, definitions: Definitions | None) -> Document:
-        checkpoint = self.checkpoint.plus(text)
-        if self.checkpoint.source.endswith("\n\n") and not text.strip("\n"):
-            return Document(self.tree, checkpoint)
-        if (words := self._plain_words(text)) is not None:
-            return Document(
-                self.tree.plus_words(words), checkpoint, self.room - len(text)
-            )
-        settled = repair.without_unclear_line(checkpoint.source)
-        held = checkpoint.source[len(settled) :]
-        builder = Builder(
-            parse_blocks(settled, definitions), checkpoint, Edge.GROWING, definitions
-        )
-        tree = builder.build()
-        if builder.checkpoint:
-            checkpoint = builder.checkpoint.plus(held)
-        if settled.endswith("\n") or not settled:
-            return Document(tree, checkpoint)
-        spaces = len(settled) - len(settled.rstrip(" "))
-        return Document(tree, checkpoint, builder.room - spaces)
 
     def _plain_words(self, text: str) -> str | None:
         """What `text` adds to the last text node, if it surely does no more."""
@@ -85,6 +66,20 @@ class Document:
         return ending[len(last_word[0].rstrip(" ")) :]
 
 
+def _parse(checkpoint: Checkpoint, definitions: Definitions | None) -> Document:
+    settled = repair.without_unclear_line(checkpoint.source)
+    held = checkpoint.source[len(settled) :]
+    parsed = parse_blocks(settled, definitions)
+    builder = Builder(parsed, checkpoint, Edge.GROWING, definitions)
+    tree = builder.build()
+    if builder.checkpoint:
+        checkpoint = builder.checkpoint.plus(held)
+    if settled.endswith("\n") or not settled:
+        return Document(tree, checkpoint)
+    spaces = len(settled) - len(settled.rstrip(" "))
+    return Document(tree, checkpoint, builder.room - spaces)
+
+
 def has_definitions(text: str) -> bool:
     """Whether the complete text could differ, before its end, from the partial one."""
     return bool(("]:" in text and _DEFINITION.search(text)) or LIKELY_NOTE.search(text))
@@ -93,5 +88,15 @@ def has_definitions(text: str) -> bool:
 def resolved(text: str) -> Element:
     """The tree of a complete text: one pass finds definitions, the next uses them."""
     definitions = Definitions()
-    Document().extend(text, definitions).end(Edge.CLOSED, definitions)
-    return Document().extend(text, definitions).end(Edge.CLOSED, definitions)
+    _whole(text, definitions)
+    return _whole(text, definitions)
+
+
+def _whole(text: str, definitions: Definitions) -> Element:
+    document, start = Document(), 0
+    while start < len(text):
+        # No definition spans a blank line, so none is recorded by halves.
+        reach = start + limits.UNFROZEN_CHARS
+        end = text.find("\n\n", start + limits.SLICE_CHARS, reach) + 1 or reach
+        document, start = document.extend(text[start:end], definitions), end
+    return document.end(Edge.CLOSED, definitions)

@@ -15,7 +15,8 @@ from pygments.lexers import find_lexer_class_by_name, get_all_lexers
 from pygments.token import Token, _TokenType
 
 from . import limits
-from .tree import Element, Node
+from .characters import ELIDED
+from .tree import Element, Node, element
 
 # Many lexers know a comment or a script only once they can see its end.
 _PROBE = "x\n*/ --> </script></style>\n"
@@ -53,10 +54,28 @@ class Opening(NamedTuple):
 Context = tuple[Opening, ...]
 
 
-def highlight(line: str, language: str, context: Context) -> tuple[list[Node], Context]:
-    """The nodes of a line that has no newline, and the context for the next."""
+def code_line(
+    line: str, ending: str, language: str, context: Context
+) -> tuple[list[Node], Context]:
+    """The nodes of one line, and the context for the next.
+
+    Only the start of a long line is coloured. The rest is bare text, which can grow.
+    """
+    if ELIDED in line:
+        return [line.partition(ELIDED)[2] + ending], context
+    start, rest = (
+        line[: limits.HIGHLIGHT_LINE_CHARS],
+        line[limits.HIGHLIGHT_LINE_CHARS :],
+    )
+    nodes, next_context = _colour(start, language.lower(), context)
+    if rest:
+        return [element("span", *nodes), rest + ending], context
+    return [element("span", *nodes, ending)] if line or ending else [], next_context
+
+
+def _colour(line: str, language: str, context: Context) -> tuple[list[Node], Context]:
     name = _ALIASES.get(language, language)
-    if name not in _languages() or not 0 < len(line) <= limits.HIGHLIGHT_LINE_CHARS:
+    if not line or name not in _languages():
         return [line], context
     earlier = "".join(opening.line + "\n" for opening in context)
     try:

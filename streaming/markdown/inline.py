@@ -179,11 +179,11 @@ def _leaf(token: Token) -> Node:
 
 def _add(row: list[Node], node: Node) -> None:
     """Add a node. Display math has a line to itself without breaks around it."""
-    if row and node is _LINE_BREAK and _is_display(row[-1]):
-        return
-    if row and row[-1] is _LINE_BREAK and _is_display(node):
-        row.pop()
-    if node:
+    if node is _LINE_BREAK:
+        row += ["\n"] if row and _is_display(row[-1]) else ["\n", node]
+    elif node:
+        if row and row[-1] is _LINE_BREAK and _is_display(node):
+            row.pop()
         row.append(node)
 
 

@@ -1,7 +1,8 @@
 """The renderer's limits. Whatever exceeds one is shown as plain text."""
 
 MARKDOWN_CHARS = 500_000  # more than the longest output that providers allow
-SLICE_CHARS = 4000  # parsed at once; some parser rules are quadratic in their input
+SLICE_CHARS = 2000  # parsed at once; some parser rules are quadratic in their input
+UNFROZEN_CHARS = 10_000  # parsed again for each frame, as an endless heading would be
 BLOCK_DEPTH = 32  # 16 lists or 32 quotes inside one another; no room is left to read
 INLINE_DEPTH = 16  # emphasis and links inside one another
 
@@ -22,6 +23,6 @@ FORMULA_DEPTH = 200  # math-core overflows a 512 KiB stack at about 270, and cra
 FORMULA_BRACKETS = 8  # math-core's time doubles with each bracket left open
 MATHML_DEPTH = 60  # far inside what Python and HTML parsers can nest
 
-HIGHLIGHT_LINE_CHARS = 400  # some lexers are quadratic; longer lines are minified code
+HIGHLIGHT_LINE_CHARS = 400  # coloured in each line; some lexers are quadratic
 HIGHLIGHT_CONTEXT_LINES = 4  # strings, comments and blocks open at once
 LANGUAGE_CHARS = 32  # the label of a code block

@@ -46,7 +46,7 @@ def bare_link(state: Scanner, silent: bool) -> bool:
         if state.is_growing(silent):
             return state.hold()  # half an address leads somewhere else
     rest = _without_punctuation(match[1])
-    if not (rest if url else _DOMAIN.fullmatch(rest)):
+    if not (rest[:1].isalnum() if url else _DOMAIN.fullmatch(rest)):
         return False
     label = state.src[state.pos : match.start(1)] + rest
     scheme = "mailto:" if not url else "https://" if label.startswith("www.") else ""

@@ -1,5 +1,7 @@
 """The elements that blocks become. They hold no words of ours, in any language."""
 
+from collections.abc import Iterator
+
 from .blocks import Block
 from .tree import Element, Node, element
 
@@ -66,11 +68,10 @@ def body_row(cells: list[list[Node]], columns: list[str], *, pad: bool) -> Eleme
     )
 
 
-def _cells(tag: str, cells: list[list[Node]], columns: list[str]) -> list[Node]:
-    return [
-        element(tag, *nodes, attrs=_alignment(column.strip()))
-        for nodes, column in zip(cells, columns, strict=False)
-    ]
+def _cells(tag: str, cells: list[list[Node]], columns: list[str]) -> Iterator[Node]:
+    for nodes, column in zip(cells, columns, strict=False):
+        yield "\n"
+        yield element(tag, *nodes, attrs=_alignment(column.strip()))
 
 
 def _alignment(rule: str) -> dict[str, str]:

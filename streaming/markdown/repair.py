@@ -13,17 +13,21 @@ from . import limits
 from .characters import CJK, ELIDED
 from .scanner import Edge, Scanner
 
-_CONTAINERS = r"(?:[ \t>*+-]|\d{1,9}[.)])*+"
+_CONTAINERS = r"(?:[ \t>*+-]|\d{1,9}[.)]|\[\^[^\s\]]+\]:)*+"
+# Every start of an unclear line is unclear too, so a clear line stays clear, and
+# what comes before it can be frozen.
 _UNCLEAR_LINE = re.compile(
     rf"""{_CONTAINERS}(?:
         \d{{1,9}}                       # a list number before its dot
       | [ \t\#*_=~`|:-]*+               # a rule, underline, table rule or fence
       | \[(?:[ xX](?:\][ \t]*)?)?       # a task's box
       | `{{3,}}+[^`]* | ~{{3}}.*        # a fence and its language
-      | \[\^[^\s\]]+\]:[ \t>*+\#`~\d.)_-]*  # a footnote with no text yet
+      | \[\^[^\s\]]*\]?                 # a footnote's label
     )""",
     re.VERBOSE,
 )
+# A short cell and a pipe, as in a table with no outer pipes.
+_FIRST_CELL = re.compile(rf"[^|`$\\{ELIDED}]{{1,40}}(?= \|)")
 _LONE_UNDERLINE = re.compile(r"(\n[ \t>]*)(--?|==?)[ \t]*\Z")
 _DEFINITION = re.compile(r"\[[^\[\]]+\]:")
 _URL_PREFIX = re.compile(r"(?<![A-Za-z0-9'’/.@-])(?:h|ht|htt|https?(?::/?)?|w{1,3})\Z")
@@ -59,7 +63,9 @@ def without_unclear_block(paragraph: str, *, line_ended: bool) -> str:
     defines = not line_ended and _DEFINITION.match(paragraph) and start == 0
     if defines or paragraph.startswith("|", start):
         return paragraph[:start].rstrip()
-    return paragraph
+    # The first cell is on the page already, and words must not come and go.
+    cell = _FIRST_CELL.match(paragraph, start)
+    return paragraph[: cell.end()].rstrip() if cell else paragraph
 
 
 def without_url_prefix(text: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 
 from . import limits
@@ -16,16 +16,45 @@ from .tree import Element, element, to_html
 
 logger = logging.getLogger(__name__)
 
-_PLAIN = element("div", element("p", attrs={"class": "plain", "dir": "auto"}))
+_EMPTY = Element("div")
+_PLAIN = element("p", attrs={"class": "plain", "dir": "auto"})
+
+
+@dataclass(frozen=True, slots=True)
+class _Progress:
+    """A document, which is parsed afresh at the end of each whole slice of text.
+
+    So `anchor` is the same however the text was chunked, and can decide a limit.
+    """
+
+    document: Document = field(default_factory=Document)
+    anchor: Document = field(default_factory=Document)
+    rest: str = ""  # the text after the anchor
+
+    @property
+    def is_stuck(self) -> bool:
+        return len(self.anchor.checkpoint.source) > limits.UNFROZEN_CHARS
+
+    def extend(self, text: str) -> _Progress:
+        rest, size = self.rest + text, limits.SLICE_CHARS
+        if len(rest) < size:
+            return _Progress(self.document.extend(text), self.anchor, rest)
+        anchor = self.anchor
+        for end in range(size, len(rest) + 1, size):
+            anchor = anchor.extend(rest[end - size : end])
+            progress = _Progress(anchor, anchor, rest[end:])
+            if progress.is_stuck:
+                return progress
+        return _Progress(anchor.extend(progress.rest), anchor, progress.rest)
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class View:
     """Immutable, so any thread may use it. Views of one text share their nodes."""
 
-    _tree: Element = field(default_factory=lambda: Element("div"))
-    _document: Document | None = field(default_factory=Document)  # None: plain text
-    _received: Element = field(default_factory=lambda: Element("div"))  # a rope of text
+    _tree: Element = _EMPTY
+    _progress: _Progress | None = field(default_factory=_Progress)  # None: plain text
+    _received: Element = _EMPTY  # a rope of text
     _size: int = 0
     _after_return: bool = False  # a line feed now would finish a CRLF
 
@@ -35,30 +64,26 @@ class View:
             return self
         text = normalize(more.removeprefix("\n") if self._after_return else more)
         received, size = self._received.plus([text]), self._size + len(text)
-        document = self._extended(text) if size <= limits.MARKDOWN_CHARS else None
-        if document:
-            tree = document.tree
-        elif self._document:
-            tree = _PLAIN.plus_words(self._text() + text)
+        if self._size <= limits.MARKDOWN_CHARS < size:
+            tree, progress = _plain(self._text() + text), None
         else:
-            tree = self._tree.plus_words(text)
-        return View(tree, document, received, size, more.endswith("\r"))
+            tree, progress = self._extended(text)
+        return View(tree, progress, received, size, more.endswith("\r"))
 
     def end(self, complete: bool) -> View:
         """The last view: as written if `complete`, else repaired with nothing held."""
-        if self._document is None:
+        if self._progress is None:
             return self
         try:
             if complete and has_definitions(text := self._text()):
                 tree = resolved(text)
             else:
-                tree = self._document.end(Edge.CLOSED if complete else Edge.BROKEN)
+                edge = Edge.CLOSED if complete else Edge.BROKEN
+                tree = self._progress.document.end(edge)
         except Exception as error:
             _report(error)
-            tree = _PLAIN.plus_words(self._text())
-        return View(
-            tree, self._document, self._received, self._size, self._after_return
-        )
+            tree = _plain(self._text())
+        return replace(self, _tree=tree)
 
     @property
     def html(self) -> str:
@@ -72,14 +97,20 @@ class View:
     @property
     def pending_chars(self) -> int:
         """About how many characters the next `extend` may have to parse again."""
-        return len(self._document.checkpoint.source) if self._document else 0
+        return len(self._progress.document.checkpoint.source) if self._progress else 0
 
-    def _extended(self, text: str) -> Document | None:
+    def _extended(self, text: str) -> tuple[Element, _Progress | None]:
+        if self._progress is None:
+            return self._tree.plus_words(text), None
         try:
-            return self._document and self._document.extend(text)
+            progress = self._progress.extend(text)
+            if not progress.is_stuck:
+                return progress.document.tree, progress
+            tree = progress.anchor.end(Edge.BROKEN)
+            return tree.plus([_PLAIN.plus([progress.rest])]), None
         except Exception as error:
             _report(error)
-            return None
+            return _plain(self._text() + text), None
 
     def _text(self) -> str:
         return "".join(map(str, self._received.children()))
@@ -98,6 +129,10 @@ def render(text: str, *, partial: bool = False, ended: bool = False) -> str:
     """Sanitized HTML of a complete, a growing or (`ended`) a cut-off text."""
     view = View().extend(text)
     return view.html if partial and not ended else view.end(not partial).html
+
+
+def _plain(text: str) -> Element:
+    return _EMPTY.plus([_PLAIN.plus([text])])
 
 
 def _report(error: Exception) -> None:
