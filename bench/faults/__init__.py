@@ -1,0 +1,1 @@
+"""A seeded fault run against real processes. See docs/faults.md."""

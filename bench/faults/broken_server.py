@@ -1,0 +1,33 @@
+"""Holdfast with one line out of order: it sends a batch, and then commits it.
+
+The checker has to catch this, or its silence about the real server means nothing.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import django
+from django.core.management import execute_from_command_line
+
+
+def send_before_committing() -> None:
+    from chatapp.chat.log import Entry
+    from chatapp.live.runtime import runtime
+    from chatapp.live.writer import Writer
+
+    commit = Writer._commit
+
+    async def send_then_commit(self: Writer, entries: list[Entry]) -> None:
+        runtime.feeds.committed(entries)
+        await commit(self, entries)
+
+    Writer._commit = send_then_commit  # type: ignore[method-assign]
+
+
+if __name__ == "__main__":
+    sys.path[0] = str(Path(__file__).parents[2])
+    os.environ["DJANGO_SETTINGS_MODULE"] = "chatapp.settings"
+    django.setup()
+    send_before_committing()
+    execute_from_command_line()
