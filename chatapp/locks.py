@@ -19,9 +19,8 @@ def exclusive(name: str) -> Iterator[None]:
     key = zlib.crc32(f"holdfast.{name}".encode())
     with connection.cursor() as cursor:
         # A blocking wait would end at lock_timeout, and a migration can take longer.
-        while not cursor.execute("SELECT pg_try_advisory_lock(%s)", [key]).fetchone()[
-            0
-        ]:
+        attempt = "SELECT pg_try_advisory_lock(%s)"
+        while cursor.execute(attempt, [key]).fetchone() != (True,):
             time.sleep(0.1)
         try:
             yield

@@ -41,6 +41,7 @@ class Command(BaseCommand):
 
     def _prepare_database(self) -> str | None:
         try:
+            _try_postgres()
             with exclusive("migrate"):
                 call_command("migrate", interactive=False, verbosity=0)
             return first_admin.setup_path()
@@ -66,3 +67,11 @@ class Command(BaseCommand):
     def _say(self, line: str) -> None:
         self.stdout.write(line)
         self.stdout.flush()
+
+
+def _try_postgres() -> None:
+    """The pool reports only that it timed out, so ask for the cause without it."""
+    if connection.vendor == "postgresql":
+        with connection.wrap_database_errors:
+            psycopg: Any = connection.Database
+            psycopg.connect(**connection.get_connection_params()).close()
