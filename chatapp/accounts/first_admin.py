@@ -1,6 +1,6 @@
 """The one-time link that creates the first account."""
 
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import UserCreationForm, UsernameField
 from django.core.signing import BadSignature, TimestampSigner
 from django.urls import reverse
 
@@ -33,6 +33,7 @@ class FirstAdminForm(UserCreationForm):  # type: ignore[type-arg]
     class Meta:
         model = User
         fields = ["username"]
+        field_classes = {"username": UsernameField}
 
     def save(self, commit: bool = True) -> User:
         self.instance.is_staff = self.instance.is_superuser = True
