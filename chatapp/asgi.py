@@ -1,3 +1,5 @@
+"""The application that `serve` runs. By itself it starts no writer, so no answers."""
+
 import os
 
 from channels.routing import ProtocolTypeRouter

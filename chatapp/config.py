@@ -21,6 +21,7 @@ from platformdirs import user_data_path
 from streaming import limits
 
 DEFAULT_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+SQLITE_FILE = "holdfast.sqlite3"
 
 
 @dataclass(frozen=True)
@@ -164,7 +165,7 @@ def redis_url() -> str:
 def database(folder: Path, lease_seconds: float) -> dict[str, Any]:
     url = text("DATABASE_URL")
     if not url:
-        return _sqlite(folder / "holdfast.sqlite3")
+        return _sqlite(folder / SQLITE_FILE)
     try:
         scheme = urlsplit(url).scheme
         if scheme in ("sqlite", "postgres", "postgresql"):
