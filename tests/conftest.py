@@ -7,10 +7,11 @@ from playwright.sync_api import sync_playwright
 from tests import SECRET_KEY
 from tests.support.client import Client, cookies_for
 from tests.support.databases import database, postgres, sqlite_template  # noqa: F401
-from tests.support.holdfast import Holdfast
+from tests.support.holdfast import MANAGE, Holdfast
 from tests.support.model import ModelServer
 from tests.support.needs import missing
 from tests.support.relay import Relay
+from tests.support.services import Redis
 from tests.support.tab import Tab
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -42,18 +43,26 @@ def model():
 
 
 @pytest.fixture
+def redis():
+    server = Redis().start()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
 def serve(tmp_path, database, model):  # noqa: F811
     """Starts a server on the test's database and model, with any other settings."""
     servers = []
 
-    def start(*, wait=True, **settings):
+    def start(*, wait=True, command=MANAGE, **settings):
         usual = {
             "DATABASE_URL": database,
             "SECRET_KEY": SECRET_KEY,
             "CHAT_OPENAI_BASE_URL": f"{model.url}/v1",
             "CHAT_OPENAI_MODELS": "alpha,beta",
         }
-        servers.append(Holdfast(tmp_path / f"server{len(servers)}", usual | settings))
+        folder = tmp_path / f"server{len(servers)}"
+        servers.append(Holdfast(folder, usual | settings, command))
         return servers[-1].start() if wait else servers[-1].launch()
 
     yield start

@@ -98,7 +98,8 @@ class Client:
         url, query = f"/answers/{answer_id}/stream/", {"cursor": cursor, **query}
         with self.http.stream("GET", url, params=query) as response:
             assert response.status_code == 200
-            yield Stream(response)
+            stream = Stream(response)  # held: dropping it would close the response
+            yield stream
 
 
 class Stream:

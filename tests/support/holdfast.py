@@ -88,3 +88,7 @@ class Holdfast:
     @property
     def usage(self):
         return psutil.Process(self.process.pid)
+
+    @property
+    def peer_ports(self):
+        return {c.raddr.port for c in self.usage.net_connections() if c.raddr}

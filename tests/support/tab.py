@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.waiting import PATIENCE
+from tests.support.waiting import PATIENCE, until
 
 expect.set_options(timeout=PATIENCE * 1000)
 
@@ -43,6 +43,17 @@ class Tab:
         expect(self.answer).to_have_attribute("data-status", status)
         assert self.answer.get_attribute("data-reason") == reason
 
+    @property
+    def cursor(self):
+        return int(self.answer.get_attribute("data-cursor"))
+
+    def reaches(self, cursor):
+        self.until(lambda: self.cursor >= cursor)
+
+    def until(self, condition):
+        """Playwright delivers its events only during a call, so keep calling."""
+        return until(lambda: self.page.wait_for_timeout(0) or condition())
+
     def set_hidden(self, hidden):
         """A headless browser never hides a page by itself."""
         self.page.evaluate(_SET_HIDDEN, hidden)
@@ -53,6 +64,5 @@ class Tab:
 
     def settle(self):
         """Wait until scroll events and resize observers have run."""
-        self.page.evaluate(
-            "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
-        )
+        for _ in range(2):
+            self.page.evaluate("new Promise(requestAnimationFrame)")

@@ -1,0 +1,63 @@
+"""Following new text, and letting go of it."""
+
+import pytest
+from playwright.sync_api import expect
+
+LINES = "A line of the answer.\n\n" * 40
+BELOW = "e => e.scrollHeight - e.clientHeight - e.scrollTop"
+
+
+@pytest.fixture
+def call(tab, model):
+    """An answer that is still running, and already taller than the window."""
+    tab.send("Hi")
+    running = model.next_call()
+    more(tab, running)
+    return running
+
+
+def more(tab, call):
+    mark = f"Mark {tab.cursor}."
+    call.say(f"{LINES}{mark}\n\n")
+    expect(tab.text).to_contain_text(mark)
+    tab.settle()
+
+
+def wheel(tab, pixels):
+    goal = top(tab) + pixels
+    tab.page.mouse.move(700, 300)
+    tab.page.mouse.wheel(0, pixels)
+    tab.until(lambda: abs(top(tab) - goal) < 1)
+    tab.settle()
+
+
+def top(tab):
+    return tab.scroller.evaluate("e => e.scrollTop")
+
+
+def test_at_the_bottom_the_page_follows_a_tall_block(tab, call):
+    before = top(tab)
+    more(tab, call)
+    assert top(tab) > before + 600
+    assert tab.scroller.evaluate(BELOW) < 1
+
+
+def test_a_small_scroll_upward_lets_go(tab, call):
+    wheel(tab, -20)
+    before = top(tab)
+    more(tab, call)
+    assert top(tab) == before
+
+
+def test_coming_back_to_near_the_bottom_follows_again(tab, call):
+    wheel(tab, -300)
+    wheel(tab, 270)
+    more(tab, call)
+    assert tab.scroller.evaluate(BELOW) < 1
+
+
+def test_a_chat_opens_at_its_end(tab, call):
+    tab.page.reload()
+    tab.settle()
+    assert top(tab) > 600
+    assert tab.scroller.evaluate(BELOW) < 1

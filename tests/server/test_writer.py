@@ -1,0 +1,108 @@
+"""What happens to running answers when the database misbehaves."""
+
+import pytest
+
+from chatapp.chat.models import Message
+from streaming import limits
+from tests.support.breakage import refusing_chunks_with, writes_failing
+from tests.support.client import Client, cookies_for
+from tests.support.databases import on_both_databases, on_postgres
+from tests.support.relay import Relay
+
+
+@on_both_databases
+@pytest.mark.settings(CHAT_HEARTBEAT_SECONDS=0.2)
+def test_nothing_is_shown_until_it_is_saved(server, alice, model):
+    page, call = alice.send("Hi"), model.next_call()
+    with alice.stream(page.answer.id) as stream:
+        call.say("saved ")
+        stream.until("saved")
+        with writes_failing():
+            call.say("waiting").finish()
+            server.printed("writes are failing")
+            assert [next(stream.records) for _ in range(5)] == [b":"] * 5
+            assert alice.open(page.path).answer.text == "saved"
+        assert stream.end()["payload"]["status"] == "complete"
+    assert alice.open(page.path).answer.text == "saved waiting"
+
+
+@on_both_databases
+def test_past_the_buffer_limit_the_upstream_closes_and_the_text_is_kept(alice, model):
+    page, call = alice.send("Hi"), model.next_call()
+    with writes_failing():
+        call.say("x " * limits.UNSAVED_CHARS)
+        while not call.hung_up(wait=0.1):
+            call.say("y ")
+    answer = alice.ended(page).answer
+    assert (answer.status, answer.reason) == ("interrupted", "storage_error")
+    assert answer.text.count("x") == limits.UNSAVED_CHARS
+
+
+@on_both_databases
+def test_one_answers_bad_data_does_not_fail_anothers(server, alice, model):
+    bad, bad_call = alice.send("Hi"), model.next_call()
+    good, good_call = alice.send("Hi"), model.next_call()
+    bad_call.say("before ")
+    alice.showing(bad, "before")
+    with refusing_chunks_with("poison"):
+        with writes_failing():  # so that both wait for the same transaction
+            bad_call.say("poison")
+            good_call.say("fine")
+            server.printed("writes are failing")
+        good_call.finish()
+        bad, good = alice.ended(bad).answer, alice.ended(good).answer
+    assert (bad.text, bad.reason) == ("before", "storage_error")
+    assert (good.text, good.status) == ("fine", "complete")
+    assert bad_call.hung_up()
+    assert "poison" not in server.output
+
+
+@on_postgres
+def test_a_commit_whose_acknowledgement_is_lost_doubles_nothing(
+    serve, database, postgres, model
+):
+    relay, marked = Relay(postgres.port), []
+
+    def the_commit_of_two(sent):
+        if b'"two "' in sent and not marked:
+            marked.append("inserted")
+        elif b"COMMIT" in sent and marked == ["inserted"]:
+            marked.append("lost")
+            return True
+        return False
+
+    relay.loses_reply_to = the_commit_of_two
+    server = serve(DATABASE_URL=database.replace(f":{postgres.port}", f":{relay.port}"))
+    alice = Client(server.url, cookies_for("alice"))
+    page, call = alice.send("Hi"), model.next_call()
+    with alice.stream(page.answer.id) as stream:
+        call.say("one ")
+        stream.until("one")
+        call.say("two ")
+        server.printed("writes are failing")
+        call.say("three").finish()
+        assert str(list(stream)).count("two") == 1
+    relay.stop()
+    assert marked == ["inserted", "lost"]
+    assert Message.objects.get(id=page.answer.id).text == "one two three"
+
+
+@on_both_databases
+def test_a_huge_delta_is_split_and_a_clean_finish_keeps_its_last_token(alice, model):
+    page, text = alice.send("Hi"), "word " * 80_000
+    model.next_call().say(text, "last").finish()
+    assert alice.ended(page).answer.status == "complete"
+    answer = Message.objects.get(id=page.answer.id)
+    assert answer.text == text + "last"
+    assert (answer.input_tokens, answer.output_tokens) == (7, 3)
+    assert max(len(c.delta["text"]) for c in answer.chunks.all()) == limits.CHUNK_CHARS
+
+
+@on_both_databases
+@pytest.mark.settings(CHAT_LEASE_SECONDS=2)
+def test_deleting_a_chat_closes_its_silent_upstream(alice, model):
+    page, call = alice.send("Hi"), model.next_call()
+    with alice.stream(page.answer.id) as stream:
+        Message.objects.get(id=page.answer.id).conversation.delete()
+        assert call.hung_up()
+        assert stream.end()["kind"] == "reset"

@@ -1,0 +1,20 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from streaming.deltas import Reasoning, Text, ToolCall, dump, fold, load, split
+
+words = st.text("ab", min_size=1, max_size=5)
+deltas = st.lists(
+    st.builds(Text, words)
+    | st.builds(Reasoning, words)
+    | st.builds(ToolCall, words, st.integers(0, 2))
+)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(deltas, st.integers(0, 10))
+def test_the_parts_do_not_depend_on_where_the_ticks_fell(said, tick):
+    batches = fold(said[:tick]) + fold(said[tick:])
+    stored = [dump(chunk) for part in batches for chunk in split(part, 3)]
+    assert all(len(chunk["text"]) <= 3 for chunk in stored)
+    assert fold(map(load, stored)) == fold(said)

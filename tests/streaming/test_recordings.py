@@ -1,0 +1,46 @@
+"""Real providers' streams, against what their own SDKs made of them."""
+
+import json
+
+import pytest
+
+from streaming.deltas import Usage
+from tests.streaming.replay import Replay, byte_by_byte, whole
+
+RECORDINGS = 27
+REASONS = {
+    "anthropic-anthropic-length-in-tool-call": "length",
+    "anthropic-llamacpp-error-midstream": "context_overflow",
+    "openai-deepseek-length-in-parallel-tool-calls": "length",
+    "openai-groq-error-midstream": "upstream_error",
+    "openai-llamacpp-error-midstream": "context_overflow",
+    "openai-openai-length": "length",
+    "openai-openrouter-error-after-finish": "upstream_error",
+}
+# The SDK raises on this error chunk before it yields the usage that is in it.
+USAGES = {
+    "openai-openrouter-error-after-finish": {"input_tokens": 43, "output_tokens": 10}
+}
+
+
+@pytest.mark.parametrize("cut", [whole, byte_by_byte])
+@pytest.mark.parametrize("number", range(RECORDINGS))
+def test_a_recording_gives_its_expected_outcome(shared_data, number, cut):
+    paths = sorted((shared_data / "recordings").glob("*.sse"))
+    assert len(paths) == RECORDINGS
+    path = paths[number]
+    expected = json.loads(path.with_suffix(".json").read_bytes())
+
+    replay = Replay(path.stem.partition("-")[0], cut(path.read_bytes()))
+
+    assert replay.said("text") == expected["text"] + expected.get("refusal", ""), (
+        path.stem
+    )
+    assert replay.said("reasoning") == expected["reasoning"]
+    assert replay.calls == [(c["name"], c["arguments"]) for c in expected["tool_calls"]]
+    assert replay.finish == expected["finish"]
+    usage = USAGES.get(path.stem, expected["usage"])
+    assert replay.outcome.usage == (usage and Usage(**usage))
+    assert replay.outcome.reason == REASONS.get(path.stem)
+    if expected["error"]:
+        assert expected["error"]["message"] in replay.outcome.detail
