@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Expression
+from django.db.models import Expression, F
 from django.db.models.functions import Now
 
 from chatapp.chat.log import lock_streaming
@@ -27,6 +27,23 @@ def renew(answer_ids: Collection[int]) -> set[int]:
     return held
 
 
+def touch(answer_ids: Collection[int]) -> None:
+    """Change nothing, but fail if a renewal would fail."""
+    with transaction.atomic():
+        rows = Message.objects.filter(id__in=list(lock_streaming(answer_ids)))
+        rows.update(lease_expires_at=F("lease_expires_at"))
+
+
 def expired() -> list[int]:
-    lapsed = Message.objects.filter(status=Status.STREAMING, lease_expires_at__lt=Now())
-    return sorted(lapsed.values_list("id", flat=True))
+    return _ending_within(0)
+
+
+def overdue() -> list[int]:
+    """Those that have gone half a lease with no renewal, the expired among them."""
+    return _ending_within(settings.TUNING.lease_seconds / 2)
+
+
+def _ending_within(seconds: float) -> list[int]:
+    limit = Now() + timedelta(seconds=seconds)
+    rows = Message.objects.filter(status=Status.STREAMING, lease_expires_at__lt=limit)
+    return sorted(rows.values_list("id", flat=True))

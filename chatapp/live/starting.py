@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from uuid import UUID
 
-from django.db import IntegrityError
+from django.db import IntegrityError, transaction
 
 from chatapp.catalog.offers import Offer
 from chatapp.chat.models import Message
@@ -21,8 +21,11 @@ def start_answer(
         return answer
     with runtime.admit() as launch:
         try:
-            answer = store(offer.key, key)
+            # Nothing may fail between commit and launch, or nobody would run it.
+            with transaction.atomic():
+                answer = store(offer.key, key)
+                prompt = Prompt(offer.name, history(answer))
         except IntegrityError:  # the same request, at the same moment
             return earlier.get()
-        launch(answer.id, offer.provider, Prompt(offer.name, history(answer)))
+        launch(answer.id, offer.provider, prompt)
     return answer

@@ -16,6 +16,7 @@ from streaming.reasons import Reason
 class Sweeper:
     def __init__(self, own_answers: Container[int]) -> None:
         self._own_answers = own_answers
+        self._suspects: set[int] = set()
         self._away = False
         self._reap_from = 0.0
         self._prune_at = 0.0
@@ -33,14 +34,20 @@ class Sweeper:
             self._away = True
 
     async def _reap(self) -> None:
-        expired = await database.run(leases.expired)
+        """A lapsed lease means death only if its owner could have renewed it."""
+        overdue = await database.run(leases.overdue)
+        suspects = {id_ for id_ in overdue if id_ not in self._own_answers}
+        if suspects:
+            await database.run(leases.touch, suspects)  # a full disk still reads
         if self._away:
             # Nobody could renew during the outage, so the living get a lease's time.
             self._away = False
             self._reap_from = time.monotonic() + settings.TUNING.lease_seconds
-        if time.monotonic() >= self._reap_from:
-            for answer_id in expired:
-                if answer_id not in self._own_answers:
+        # These have had since the last sweep to renew, with writes known to work.
+        silent, self._suspects = suspects & self._suspects, suspects
+        if silent and time.monotonic() >= self._reap_from:
+            for answer_id in await database.run(leases.expired):
+                if answer_id in silent:
                     await database.run(end_answer, answer_id, Reason.SERVER_LOST)
 
     async def _prune(self) -> None:
