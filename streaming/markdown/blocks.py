@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -14,14 +13,14 @@ from mdit_py_plugins.footnote.index import footnote_def
 
 from . import limits
 from .characters import ELIDED
+from .rows import alignments, split_row
 
-_PIPE = re.compile(r"(?<!\\)\|")
 _MATH_CLOSERS = {"$$": "$$", r"\[": r"\]"}
 
 
 @dataclass(slots=True)
 class Definitions:
-    """What a complete answer defines, and may use before it does."""
+    """What an ended answer defines, and may use before it does."""
 
     links: dict[str, Any] = field(default_factory=dict)
     notes: set[str] = field(default_factory=set)
@@ -45,7 +44,7 @@ class Parsed:
 
 
 def parse_blocks(source: str, definitions: Definitions | None = None) -> Parsed:
-    """Parse `source`. Only a complete answer has `definitions` to collect."""
+    """Parse `source`. Only an ended answer has `definitions` to collect."""
     env: dict[str, Any] = {"columns": {}, "complete": definitions is not None}
     if definitions is not None:
         env["references"] = definitions.links
@@ -54,16 +53,6 @@ def parse_blocks(source: str, definitions: Definitions | None = None) -> Parsed:
     if definitions is not None and "footnotes" in env:
         definitions.notes.update(label[1:] for label in env["footnotes"]["refs"])
     return Parsed(_nest(tokens), source.split("\n"), env["columns"])
-
-
-def split_row(line: str) -> list[str]:
-    """The cells of a table row. Escaped pipes become pipes."""
-    cells = _PIPE.split(line.strip(" \t"))
-    if not cells[0]:
-        del cells[0]
-    if cells and not cells[-1]:
-        del cells[-1]
-    return [cell.replace(r"\|", "|") for cell in cells]
 
 
 @cache
@@ -149,9 +138,7 @@ def _definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 def _table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     """As markdown-it's, but rows stay whole: padding short ones is quadratic."""
-    if not (_is_short(state, line) and rules_block.table(state, line, end, True)):
-        return False
-    if len(split_row(_text(state, line))) > limits.TABLE_COLUMNS:
+    if not _is_header(state, line, end):
         return False
     if silent:
         return True
@@ -168,6 +155,20 @@ def _table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         "\n".join(_text(state, n) for n in range(line, stop)),
     )
     return True
+
+
+def _is_header(state: StateBlock, line: int, end: int) -> bool:
+    header, rule = _text(state, line), line + 1
+    if "|" not in header or rule >= end or not _is_short(state, line):
+        return False
+    if state.sCount[rule] < state.blkIndent:
+        return False
+    if state.is_code_block(line) or state.is_code_block(rule):
+        return False
+    columns = len(alignments(_text(state, rule)))
+    if _text(state, rule) == "-" or not 0 < columns <= limits.TABLE_COLUMNS:
+        return False
+    return len(split_row(header, columns)) == columns
 
 
 def _is_row(state: StateBlock, line: int, end: int) -> bool:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from . import limits, repair
-from .blocks import Block, Definitions, Parsed, split_row
+from .blocks import Block, Definitions, Parsed
 from .characters import ELIDED, clean
 from .checkpoint import Checkpoint, is_placeholder, opening_lines
 from .highlight import Context, code_line
 from .inline import inline_nodes
 from .markup import body_row, code_block, header_row, shell, table_block
+from .rows import alignments, split_row
 from .scanner import Edge
 from .segments import find_cuts
 from .tree import Element, Node
@@ -187,11 +188,12 @@ class Builder:
 
     def _table(self, block: Block, frozen: Frozen, place: _Place | None) -> Element:
         header, rule, *rows = block.content.split("\n")
-        columns = split_row(rule)
+        columns = alignments(rule)
         if frozen:
             head, body = frozen
         else:
-            head = header_row(self._cells(split_row(header), Edge.CLOSED), columns)
+            cells = self._cells(split_row(header, len(columns)), Edge.CLOSED)
+            head = header_row(cells, columns)
             body = Element("tbody")
         for index, row in enumerate(rows):
             edge = Edge.CLOSED
@@ -207,12 +209,14 @@ class Builder:
     def _row(self, row: str, columns: list[str], above: int, edge: Edge) -> Element:
         if above * len(columns) >= limits.TABLE_CELLS:
             return body_row([[row]], columns, pad=True)
-        cells = split_row(row)
+        cells = split_row(row, len(columns), growing=edge is Edge.GROWING)
         if len(cells) > len(columns):  # a stray pipe must not cost the words after it
             cells[len(columns) - 1 :] = ["|".join(cells[len(columns) - 1 :])]
         text = row.rstrip(" \t")
-        cell_ended = text.endswith("|") and not text.endswith(r"\|")
+        cell_ended = text.endswith("|") and not (cells and cells[-1].endswith("|"))
         nodes = self._cells(cells, Edge.CLOSED if cell_ended else edge)
+        if "$" in row:  # the next letter may undo a formula, and so free its pipes
+            self.room = 0
         return body_row(nodes, columns, pad=edge is not Edge.GROWING)
 
     def _cells(self, cells: list[str], edge: Edge) -> list[list[Node]]:

@@ -10,7 +10,7 @@ from .blocks import Definitions, parse_blocks
 from .builder import Builder
 from .characters import CJK
 from .checkpoint import Checkpoint
-from .link_rules import LIKELY_NOTE
+from .link_rules import LIKELY_NOTE, LIKELY_REFERENCE
 from .scanner import Edge
 from .tree import Element
 
@@ -74,29 +74,36 @@ def _parse(checkpoint: Checkpoint, definitions: Definitions | None) -> Document:
     tree = builder.build()
     if builder.checkpoint:
         checkpoint = builder.checkpoint.plus(held)
+    if repair.is_surely_rule(held):  # shown, though nothing can be frozen by it
+        parsed = parse_blocks(checkpoint.source, definitions)
+        tree = Builder(parsed, checkpoint, Edge.GROWING, definitions).build()
     if settled.endswith("\n") or not settled:
         return Document(tree, checkpoint)
     spaces = len(settled) - len(settled.rstrip(" "))
     return Document(tree, checkpoint, builder.room - spaces)
 
 
-def has_definitions(text: str) -> bool:
-    """Whether the complete text could differ, before its end, from the partial one."""
-    return bool(("]:" in text and _DEFINITION.search(text)) or LIKELY_NOTE.search(text))
+def needs_resolving(text: str, edge: Edge) -> bool:
+    """Whether ending the text could change what is frozen."""
+    if "]:" in text and _DEFINITION.search(text):
+        return True
+    # Links and marks that were shown on trust are text after all.
+    trusted = LIKELY_NOTE.search(text) or LIKELY_REFERENCE.search(text)
+    return edge is Edge.CLOSED and bool(trusted)
 
 
-def resolved(text: str) -> Element:
-    """The tree of a complete text: one pass finds definitions, the next uses them."""
+def resolved(text: str, edge: Edge) -> Element:
+    """The tree of an ended text: one pass finds definitions, the next uses them."""
     definitions = Definitions()
-    _whole(text, definitions)
-    return _whole(text, definitions)
+    _whole(text, edge, definitions)
+    return _whole(text, edge, definitions)
 
 
-def _whole(text: str, definitions: Definitions) -> Element:
+def _whole(text: str, edge: Edge, definitions: Definitions) -> Element:
     document, start = Document(), 0
     while start < len(text):
         # No definition spans a blank line, so none is recorded by halves.
         reach = start + limits.UNFROZEN_CHARS
         end = text.find("\n\n", start + limits.SLICE_CHARS, reach) + 1 or reach
         document, start = document.extend(text[start:end], definitions), end
-    return document.end(Edge.CLOSED, definitions)
+    return document.end(edge, definitions)

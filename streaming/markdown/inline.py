@@ -46,13 +46,13 @@ def _scan_repaired(source: str, edge: Edge, definitions: Definitions | None) -> 
         source = repair.without_url_prefix(source)
     # Markers at the very end may be half a closer, or an opener with nothing in it.
     bare = source.rstrip("*_~")
-    state = scan(source, edge)
+    state = scan(source, edge, definitions)
     if (
         bare != source
         and not bare.endswith("\\")
         and _ends_in_markers(state, len(bare))
     ):
-        state = scan(bare, edge)
+        state = scan(bare, edge, definitions)
         state.held = True
     repair.close_emphasis(state)
     return state
@@ -90,6 +90,7 @@ def _parser() -> MarkdownIt:
         rules_inline.link,
         _image,
         link_rules.note_mark,
+        link_rules.early_reference,
         repair.open_link,
         rules_inline.autolink,
         _line_break,

@@ -1,4 +1,4 @@
-"""Bare links and footnote marks, and the plain text around them."""
+"""Bare links, references and footnote marks, and the plain text around them."""
 
 import re
 
@@ -12,12 +12,18 @@ _EMAIL = r"(?<![A-Za-z0-9_.+/:-])[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}@"
 _SPECIAL = r"[\n!$&*<\[\\\]_`~]"
 _STOP = re.compile(f"{_SPECIAL}|{_URL_START}")
 _STOP_OR_EMAIL = re.compile(f"{_SPECIAL}|{_URL_START}|{_EMAIL}")
-_URL = re.compile(f"{_URL_START}({_URL_CHARACTER}*)")
+# Except deep in a path, as in `/wiki/排序`.
+_PATH = rf"/(?:{_URL_CHARACTER}(?:(?<=[/=#])\w++)?)*+"
+_URL = re.compile(f"{_URL_START}((?:(?!/){_URL_CHARACTER})*+(?:{_PATH})?)")
 _ADDRESS = re.compile(f"{_EMAIL}([A-Za-z0-9.-]*)")
 _DOMAIN = re.compile(r"(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}")
 _NOTE = re.compile(r"\[\^([^\s\[\]]+)\]")
 # What passes for a mark before its note has come: `[^1]`, but not `[^a-z]`.
 LIKELY_NOTE = re.compile(r"\[\^(?:\d+|\w{4,})\]")
+# Likewise for a link: `[the docs][1]`, but not `[1][2]` or `table[row][column]`.
+LIKELY_REFERENCE = re.compile(
+    r"(?<![A-Za-z0-9_\])])\[(?=[^\[\]]*?[^\W\d_]{3})([^\[\]]+)\]\[[\w -]*\]"
+)
 
 
 def text(state: Scanner, silent: bool) -> bool:
@@ -82,3 +88,15 @@ def note_mark(state: Scanner, silent: bool) -> bool:
         state.push("note", "sup", 0).content = match[1]
         state.pos = match.end()
     return known
+
+
+def early_reference(state: Scanner, silent: bool) -> bool:
+    """A link whose definition is still to come: its label, leading nowhere."""
+    if silent or state.level or state.definitions is not None:
+        return False
+    match = LIKELY_REFERENCE.match(state.src, state.pos, state.posMax)
+    if match is None:
+        return False
+    state.push_label(*match.span(1))
+    state.pos = match.end()
+    return True

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from .blocks import Block
 from .tree import Element, Node, element
 
-_ALIGNMENTS = {(True, False): "left", (True, True): "center", (False, True): "right"}
-
 
 def shell(block: Block) -> Element:
     """The element for a block, before its content."""
@@ -69,11 +67,6 @@ def body_row(cells: list[list[Node]], columns: list[str], *, pad: bool) -> Eleme
 
 
 def _cells(tag: str, cells: list[list[Node]], columns: list[str]) -> Iterator[Node]:
-    for nodes, column in zip(cells, columns, strict=False):
+    for nodes, alignment in zip(cells, columns, strict=False):
         yield "\n"
-        yield element(tag, *nodes, attrs=_alignment(column.strip()))
-
-
-def _alignment(rule: str) -> dict[str, str]:
-    name = _ALIGNMENTS.get((rule.startswith(":"), rule.endswith(":")))
-    return {"class": name} if name else {}
+        yield element(tag, *nodes, attrs={"class": alignment} if alignment else {})

@@ -11,6 +11,8 @@ _DOLLAR_BODY = re.compile(r"(?:[^$\\\n`]|\\.)*+")
 # `\[1\]` and `\[citation needed\]` are escaped brackets.
 _ESCAPED_BRACKETS = re.compile(r"[\d, ]+|[^\W\d_]{4,}(?: [^\W_]+)*")
 _MATHEMATICAL = re.compile(r"[\\^_=]|^\s*[a-zA-Z]\s*$")
+# `$ x + y $`, but not the middle of `$ 5 or $ 6`.
+_SUM = re.compile(r"\s(?![a-z]{2,}\s\Z)-?[\w().|']+(?: ?[-+*/<>,] ?[\w().|']+)*+\s")
 _PROSE = re.compile(rf"\s[a-zA-Z]{{3}}|[{CJK}]|\*\*")
 
 
@@ -64,7 +66,8 @@ def _is_formula(body: str, following: str) -> bool:
         return False
     if body[0].isspace() or body[-1].isspace():
         spaced = body[0].isspace() and body[-1].isspace()
-        return spaced and bool(_MATHEMATICAL.search(body)) and not _is_prose(body)
+        likely = _MATHEMATICAL.search(body) or _SUM.fullmatch(body)
+        return spaced and bool(likely) and not _is_prose(body)
     if body[0].isdigit() and _is_prose(body):
         return False
     if _is_ascii_word(following):  # `$n$th`, but not `$HOME/$USER`

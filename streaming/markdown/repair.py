@@ -28,6 +28,8 @@ _UNCLEAR_LINE = re.compile(
 )
 # A short cell and a pipe, as in a table with no outer pipes.
 _FIRST_CELL = re.compile(rf"[^|`$\\{ELIDED}]{{1,40}}(?= \|)")
+# Fewer dashes may be the first column of a table's rule.
+_RULE = re.compile(r"={3,}|-{16,}")
 _LONE_UNDERLINE = re.compile(r"(\n[ \t>]*)(--?|==?)[ \t]*\Z")
 _DEFINITION = re.compile(r"\[[^\[\]]+\]:")
 _URL_PREFIX = re.compile(r"(?<![A-Za-z0-9'’/.@-])(?:h|ht|htt|https?(?::/?)?|w{1,3})\Z")
@@ -37,7 +39,7 @@ _HALF_TYPED = re.compile(
     re.VERBOSE,
 )
 _LABEL = r"(?:[^\[\]\n]|\[[^\[\]\n]*+\]?)*+"
-_OPEN_LABEL = re.compile(rf"!?\[{_LABEL}\]?\Z")
+_OPEN_LABEL = re.compile(rf"!?\[{_LABEL}(?:\](?:\[[\w -]*)?)?\Z")
 _OPEN_TARGET = re.compile(
     rf"""!?\[({_LABEL})\]\(\s*+(?:<[^>]*+>?|\S*+)(?:\s+(?:["'(].*)?)?\Z"""
 )
@@ -48,6 +50,11 @@ def without_unclear_line(source: str) -> str:
     """Drop the unfinished line while it does not yet say which block it is."""
     start = source.rfind("\n") + 1
     return source[:start] if _UNCLEAR_LINE.fullmatch(source, start) else source
+
+
+def is_surely_rule(line: str) -> bool:
+    """Whether an unclear line is too long to be anything but an underline or a rule."""
+    return bool(_RULE.fullmatch(line))
 
 
 def without_half_underline(source: str) -> str:
@@ -106,7 +113,10 @@ def open_link(state: Scanner, silent: bool) -> bool:
         return False
     if target := _OPEN_TARGET.match(state.src, state.pos):
         state.note_undecided(silent)
-        return state.is_growing(silent) and _show_label(state, *target.span(1))
+        if not state.is_growing(silent):
+            return False
+        state.push_label(*target.span(1))
+        return state.hold()
     if not _OPEN_LABEL.match(state.src, state.pos):
         return False
     state.note_undecided(silent)
@@ -115,19 +125,6 @@ def open_link(state: Scanner, silent: bool) -> bool:
     )
     short = state.posMax - state.pos <= limits.HOLD_CHARS
     return state.is_growing(silent) and short and not indexes and state.hold()
-
-
-def _show_label(state: Scanner, start: int, end: int) -> bool:
-    """A link whose address is still arriving: its label, leading nowhere."""
-    limit = state.posMax
-    state.pos, state.posMax = start, end
-    state.push("link_open", "a", 1)
-    state.linkLevel += 1
-    state.md.inline.tokenize(state)
-    state.linkLevel -= 1
-    state.push("link_close", "a", -1)
-    state.posMax = limit
-    return state.hold()
 
 
 def unmatched_openers(state: Scanner) -> list[int]:

@@ -12,6 +12,9 @@ from .blocks import Definitions
 from .characters import CJK
 
 _CJK = re.compile(f"[{CJK}]")
+# CommonMark would pair the signs in `2*3*4` or `a*b + c*d`, and so lose them.
+_BEFORE_NUMBER = re.compile(r"(?<=[A-Za-z0-9)\]])\*\*?[0-9]")
+_AFTER_OPERAND = re.compile(r"(?:(?<=[0-9)\]])|(?<=(?<![A-Za-z])[A-Za-z]))\*[A-Za-z(]")
 
 
 class Edge(Enum):
@@ -55,6 +58,17 @@ class Scanner(StateInline):
         self.pos, self.held = self.posMax, True
         return True
 
+    def push_label(self, start: int, end: int) -> None:
+        """Add a link that has no address yet."""
+        limit = self.posMax
+        self.pos, self.posMax = start, end
+        self.push("link_open", "a", 1)
+        self.linkLevel += 1
+        self.md.inline.tokenize(self)
+        self.linkLevel -= 1
+        self.push("link_close", "a", -1)
+        self.posMax = limit
+
     def scanDelims(self, start: int, canSplitWord: bool) -> Scanned:  # noqa: N802, N803
         """CommonMark's flanking rule, except that CJK text needs no spaces."""
         end = start
@@ -66,6 +80,10 @@ class Scanner(StateInline):
         left, right = _flanks(after, before, cjk), _flanks(before, after, cjk)
         opens = left and (canSplitWord or not right or _is_punctuation(before))
         closes = right and (canSplitWord or not left or _is_punctuation(after))
+        if _BEFORE_NUMBER.match(self.src, start):
+            opens = closes = False
+        elif _AFTER_OPERAND.match(self.src, start):
+            opens = False
         if self.level == 0:
             count = (end - start) // 2 if self.src[start] == "~" else end - start
             self.offsets += [start] * count

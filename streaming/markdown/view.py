@@ -8,7 +8,7 @@ from html import escape
 
 from . import limits
 from .characters import normalize
-from .document import Document, has_definitions, resolved
+from .document import Document, needs_resolving, resolved
 from .patches import Op, edits
 from .sanitize import sanitize
 from .scanner import Edge
@@ -74,11 +74,11 @@ class View:
         """The last view: as written if `complete`, else repaired with nothing held."""
         if self._progress is None:
             return self
+        edge = Edge.CLOSED if complete else Edge.BROKEN
         try:
-            if complete and has_definitions(text := self._text()):
-                tree = resolved(text)
+            if needs_resolving(text := self._text(), edge):
+                tree = resolved(text, edge)
             else:
-                edge = Edge.CLOSED if complete else Edge.BROKEN
                 tree = self._progress.document.end(edge)
         except Exception as error:
             _report(error)
