@@ -72,6 +72,7 @@ class Command(BaseCommand):
 def _try_postgres() -> None:
     """The pool reports only that it timed out, so ask for the cause without it."""
     if connection.vendor == "postgresql":
+        import psycopg
+
         with connection.wrap_database_errors:
-            psycopg: Any = connection.Database
             psycopg.connect(**connection.get_connection_params()).close()
