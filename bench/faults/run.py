@@ -1,6 +1,7 @@
 """One run: start the site, let users and faults loose on it, and check what is left."""
 
 import random
+import sys
 import threading
 import time
 from collections import Counter
@@ -64,7 +65,10 @@ class Run:
     def _inject(self, faults: list[str]) -> None:
         with ThreadPoolExecutor(_FAULTS_AT_ONCE) as threads:
             strike = partial(self._guarded, self._strike)
-            list(threads.map(strike, range(len(faults)), faults))
+            struck = threads.map(strike, range(len(faults)), faults)
+            for done, _ in enumerate(struck, 1):
+                if done % 100 == 0 and not self._evidence.findings:
+                    print(f"{done} of {len(faults)} faults", file=sys.stderr)
 
     def _strike(self, number: int, kind: str) -> None:
         with suppress(CancelledError):
@@ -100,7 +104,7 @@ class Run:
         return [
             Finding("crash", line)
             for process in self._site.processes
-            for line in (process.past_output + process.output).splitlines()
+            for line in process.all_output.splitlines()
             if "Traceback" in line and "django.request" not in line
         ]
 

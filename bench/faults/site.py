@@ -33,6 +33,7 @@ _SETTINGS = {
     "CHAT_OPENAI_MODELS": "counter",
     "CHAT_METRICS_TOKEN": "faults",
     "SECRET_KEY": SECRET_KEY,
+    "PYTHONUNBUFFERED": 1,  # or failing to log would later be logged, as a traceback
 }
 _BROKEN = [sys.executable, str(Path(__file__).with_name("broken_server.py"))]
 
@@ -63,11 +64,16 @@ class Process(Holdfast):
         super().__init__(folder, settings, _BROKEN if broken else MANAGE)
         self.port = port
         self.url = f"http://127.0.0.1:{port}"
-        self.past_output = ""  # of its earlier lives
+        self._earlier = folder / "earlier.log"
+        self._earlier.touch()
+
+    @property
+    def all_output(self) -> str:
+        return f"{self._earlier.read_text()}{self.output}"
 
     def restart(self) -> None:
         self.kill()
-        self.past_output += self.output
+        self._earlier.write_text(f"{self.all_output}\n")
         self.launch()
 
     def wait_until_up(self) -> None:
