@@ -1,5 +1,4 @@
-// Applies the edits that streaming/markdown/diff.py describes. A path lists
-// child-node indexes from the root, in the DOM as it was before the patch.
+// Applies the edits that streaming/markdown/patches.py describes.
 
 /** @typedef {[path: number[], drop: number, text: string]} TextOp */
 /** @typedef {[path: number[], index: number, count: number, html: string]} SpliceOp */
@@ -32,7 +31,45 @@ export function preparePatch(root, ops) {
     const node = op[0].reduce(childAt, root);
     return op.length === 3 ? prepareText(node, op) : prepareSplice(node, op);
   });
-  return () => edits.forEach((edit) => edit());
+  return () => {
+    const reselect = noteSelection(root);
+    edits.forEach((edit) => edit());
+    reselect?.();
+  };
+}
+
+/**
+ * Words get new nodes when they are recoloured, or turn out to be a heading.
+ * @param {Element} root
+ */
+function noteSelection(root) {
+  const selection = getSelection();
+  const range = selection?.rangeCount ? selection.getRangeAt(0) : null;
+  if (!range || range.collapsed || !root.contains(range.commonAncestorContainer)) return;
+  const words = String(range);
+  const before = range.cloneRange();
+  before.setStart(root, 0);
+  const start = String(before).length - words.length;
+  return () => {
+    if (String(range).startsWith(words)) return;
+    // Markup that resolves only shortens the text.
+    const found = root.textContent.lastIndexOf(words, start);
+    if (found < 0) return;
+    selection?.setBaseAndExtent(...pointAt(root, found), ...pointAt(root, found + words.length));
+  };
+}
+
+/**
+ * @param {Element} root
+ * @param {number} offset
+ * @returns {[Node, number]}
+ */
+function pointAt(root, offset) {
+  const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  for (let text; (text = texts.nextNode()) instanceof Text; offset -= text.length) {
+    if (offset <= text.length) return [text, offset];
+  }
+  return [root, 0];
 }
 
 /** @param {unknown} op */
