@@ -87,7 +87,7 @@ def _parser() -> MarkdownIt:
         rules_inline.escape,
         rules_inline.strikethrough.tokenize,
         link_rules.bare_link,
-        rules_inline.link,
+        link_rules.link,
         _image,
         link_rules.note_mark,
         link_rules.early_reference,
@@ -110,7 +110,7 @@ def _image(state: Scanner, silent: bool) -> bool:
     if not state.src.startswith("![", state.pos, state.posMax):
         return False
     state.pos += 1
-    if rules_inline.link(state, silent):
+    if link_rules.link(state, silent):
         return True
     state.pos -= 1
     return False

@@ -1,6 +1,9 @@
-"""Bare links, references and footnote marks, and the plain text around them."""
+"""Links of every kind and footnote marks, and the plain text around them."""
 
 import re
+
+from markdown_it import rules_inline
+from markdown_it.helpers import parseLinkLabel
 
 from .characters import CJK
 from .scanner import Scanner
@@ -30,14 +33,24 @@ def text(state: Scanner, silent: bool) -> bool:
     pattern = _STOP_OR_EMAIL if "@" in state.src else _STOP
     stop = pattern.search(state.src, state.pos, state.posMax)
     end = stop.start() if stop else state.posMax
+    if not silent and state.level == 0:
+        state.runs.append((state.pos, end))
     if end == state.pos:
         return False
     if not silent:
         state.append_pending(state.src[state.pos : end])
-        if state.level == 0:
-            state.runs.append((state.pos, end))
     state.pos = end
     return True
+
+
+def link(state: Scanner, silent: bool) -> bool:
+    """As markdown-it's, which is quadratic in brackets that never close."""
+    if state.src[state.pos] != "[" or state.is_swamped:
+        return False
+    if parseLinkLabel(state, state.pos, True) < 0:
+        state.unclosed.add(state.pos)
+        return False
+    return rules_inline.link(state, silent)
 
 
 def bare_link(state: Scanner, silent: bool) -> bool:

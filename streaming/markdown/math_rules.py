@@ -27,6 +27,8 @@ def bracketed_math(state: Scanner, silent: bool) -> bool:
         if opener == r"\[" and _ESCAPED_BRACKETS.fullmatch(state.src, start, end):
             return False
         return _push(state, silent, start, end, display=opener != r"\(")
+    if opener == r"\(" and state.src.find(opener, start, reach) >= 0:  # none nest
+        return False
     state.note_undecided(silent)
     if opener == "$$" and _is_prose(state.src[start:reach].partition("\n")[0]):
         return _keep(state, silent, opener)

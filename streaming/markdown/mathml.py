@@ -14,8 +14,19 @@ from .tree import Element, element
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|\S", re.DOTALL)
 _MACRO = re.compile(r"\\(?:[a-z]*command|[gex]?def|let|Declare[A-Za-z]*)(?![a-zA-Z])")
-_TAG = re.compile(r"\\tag\*?\{([^{}]*)\}")
-_PERCENT = re.compile(r"(?<!\\)%")
+_TEXT = re.compile(r"\\text(?:rm|bf|it|tt)?\{[^{}]*\}")
+# What models write and math-core refuses or misreads, and the nearest that it knows.
+_REWRITES = {
+    r"(?<!\\)%": r"\\%",  # a percentage, not a comment
+    r"\\tag\*?\{([^{}]*)\}": r"\\qquad\\text{(\1)}",
+    r"\\label\{[^{}]*\}|\\no(?:number|tag)\b": "",
+    r"\\mbox\b": r"\\text",
+    r"\\substack\{([^{}]*)\}": r"{\\begin{subarray}{c}\1\\end{subarray}}",
+    r"(\\begin|\\end)\{split\}": r"\1{aligned}",
+    r"(\\begin|\\end)\{smallmatrix\}": r"\1{matrix}",
+    # Each formula would be numbered from (1), which nobody wrote.
+    r"(\\begin|\\end)\{(equation|align|gather)\}": r"\1{\2*}",
+}
 # What is not a bracket in its own right comes first, and is passed over.
 _BRACKET = re.compile(
     r"""\\(?:text[a-z]*|mbox|operatorname)\{[^{}]*\}
@@ -51,8 +62,9 @@ def _formula(latex: str, display: bool) -> Element | None:
     # Macros can expand exponentially, past every guard below.
     if _MACRO.search(latex) or _depth(latex) > limits.FORMULA_DEPTH:
         return None
-    # Models mean a percentage, not a comment, and tag formulas of any kind.
-    latex = _TAG.sub(r"\\qquad\\text{(\1)}", _PERCENT.sub(r"\\%", latex))
+    for pattern, replacement in _REWRITES.items():
+        latex = re.sub(pattern, replacement, latex)
+    latex = _TEXT.sub(lambda text: re.sub(r"(?<!\\)[_&#]", r"\\\g<0>", text[0]), latex)
     crowded = _open_brackets(latex) > limits.FORMULA_BRACKETS
     if crowded:
         latex = _BRACKET.sub(_unpaired, latex)

@@ -9,7 +9,7 @@ Paths and indexes refer to the DOM as it was before the whole patch.
 from collections.abc import Iterator
 from os.path import commonprefix
 
-from .sanitize import sanitize
+from .sanitize import safe_html
 from .tree import Element, Link, Node, to_html
 
 Op = list[int | str | list[int]]
@@ -29,7 +29,7 @@ def edits(old: Element, new: Element, path: list[int]) -> Iterator[Op]:
         elif isinstance(was, Element) and isinstance(now, Element) and _alike(was, now):
             yield from edits(was, now, [*path, index + paired])
         elif len(before) == len(after):
-            yield [path, index + paired, 1, sanitize(to_html([now]), new.tag)]
+            yield [path, index + paired, 1, safe_html([now], new.tag)]
         else:
             break
         paired += 1
@@ -37,7 +37,7 @@ def edits(old: Element, new: Element, path: list[int]) -> Iterator[Op]:
     while before and after and to_html(before[-1:]) == to_html(after[-1:]):
         del before[-1], after[-1]
     if before or after:
-        yield [path, index + paired, len(before), sanitize(to_html(after), new.tag)]
+        yield [path, index + paired, len(before), safe_html(after, new.tag)]
 
 
 def _last_shared(old: Link | None, new: Link | None) -> Link | None:

@@ -109,7 +109,7 @@ def half_typed(state: Scanner, silent: bool) -> bool:
 
 
 def open_link(state: Scanner, silent: bool) -> bool:
-    if silent or state.level or state.src[state.pos] not in "![":
+    if silent or state.level or state.src[state.pos] not in "![" or state.is_swamped:
         return False
     if target := _OPEN_TARGET.match(state.src, state.pos):
         state.note_undecided(silent)

@@ -4,6 +4,8 @@ import os
 import threading
 from collections.abc import Callable
 
+from .tree import Element, Node, element, to_html
+
 PROTOCOLS = {"http", "https", "mailto"}
 
 _TEXT_BLOCKS = ["p", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "blockquote"]
@@ -57,7 +59,17 @@ _ANCESTORS = {
     "tr": ("<table><tbody><tr>", "</tr></tbody></table>"),
 }
 
+PLAIN = element("p", attrs={"class": "plain", "dir": "auto"})  # holds text alone
+
 _cleaners = threading.local()  # a bleach cleaner mixes up the texts of two threads
+
+
+def safe_html(nodes: list[Node], parent: str = "div") -> str:
+    """Serialize and clean. Escaping suffices for plain text, which may be huge."""
+    last = nodes[-1] if nodes else None
+    if isinstance(last, Element) and last.attrs is PLAIN.attrs:
+        return sanitize(to_html(nodes[:-1]), parent) + to_html([last])
+    return sanitize(to_html(nodes), parent)
 
 
 def sanitize(html: str, parent: str = "div") -> str:

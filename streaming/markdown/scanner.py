@@ -8,6 +8,7 @@ from markdown_it.common.utils import isMdAsciiPunct, isPunctChar, isWhiteSpace
 from markdown_it.rules_inline import StateInline
 from markdown_it.rules_inline.state_inline import Scanned
 
+from . import limits
 from .blocks import Definitions
 from .characters import CJK
 
@@ -39,8 +40,14 @@ class Scanner(StateInline):
         self.definitions = definitions
         self.held = False  # whether something was held back
         self.undecided = len(source)  # the first opener that later text may close
-        self.runs: list[tuple[int, int]] = []  # plain text outside links
+        self.runs: list[tuple[int, int]] = []  # text outside links, if only empty
+        self.unclosed: set[int] = set()  # brackets whose partner was sought in vain
         self.offsets: list[int] = []  # the source position of each outer delimiter
+
+    @property
+    def is_swamped(self) -> bool:
+        """Whether so many brackets never close that links are no longer sought."""
+        return len(self.unclosed) >= limits.OPEN_MARKS
 
     def is_open(self, silent: bool) -> bool:
         """Whether the current rule may treat the end of the text as unfinished."""

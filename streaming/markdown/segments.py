@@ -13,7 +13,9 @@ from .inline import scan
 from .repair import unmatched_openers
 from .scanner import Edge
 
-_WORD_START = re.compile(rf"(?<=[ \n{CJK}])[^\W_]")
+# Not before math, which may swallow the line break in front of it.
+_WORD_START = re.compile(rf"(?<= )\S|(?<=\n)[^\s$\\]|(?<=[{CJK}])[^\W_]")
+_ANYWHERE = re.compile(r"\S")
 _BRACKETS = re.compile(r"\[[^\[\]]*\]")  # may be a reference, once its link is known
 
 
@@ -39,15 +41,21 @@ def _cut(window: str) -> int:
         for index, delimiter in enumerate(state.delimiters)
         if delimiter.end >= 0
     ]
-    end = min([state.undecided, *(state.offsets[n] for n in unmatched_openers(state))])
+    openers = [state.offsets[index] for index in unmatched_openers(state)]
+    end = min([state.undecided, *(openers if len(openers) < limits.OPEN_MARKS else [])])
+    if state.is_swamped and window.startswith(("[", "!["), state.undecided):
+        end = len(window)  # no link will come of it
     last_chance = len(window) >= 2 * limits.SPAN_CHARS
     if last_chance:  # what has been open for this long is given up
         end = max(end, limits.SPAN_CHARS)
-    for start, stop in reversed(state.runs):
-        words = _WORD_START.finditer(
-            window, max(start, len(window) // 4), min(stop, end)
-        )
-        for cut in reversed([word.start() for word in words]):
-            if not any(opened < cut <= closed for opened, closed in spans):
-                return cut
+    # A jumble of marks may have no words, and is dear to parse again.
+    jumbled = len(state.runs) > len(window) // 3
+    for pattern in [_WORD_START, _ANYWHERE] if jumbled else [_WORD_START]:
+        for start, stop in reversed(state.runs):
+            reach = max(start, len(window) // 4, 1), min(stop, end) + 1
+            for cut in reversed(
+                [at.start() for at in pattern.finditer(window, *reach)]
+            ):
+                if not any(opened < cut <= closed for opened, closed in spans):
+                    return cut
     return len(window) if last_chance else 0

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import logging
 from dataclasses import dataclass, field, replace
-from html import escape
 
 from . import limits
 from .characters import normalize
 from .document import Document, needs_resolving, resolved
 from .patches import Op, edits
-from .sanitize import sanitize
+from .sanitize import PLAIN, safe_html
 from .scanner import Edge
-from .tree import Element, element, to_html
+from .tree import Element, to_html
 
 logger = logging.getLogger(__name__)
 
 _EMPTY = Element("div")
-_PLAIN = element("p", attrs={"class": "plain", "dir": "auto"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,10 +87,10 @@ class View:
     def html(self) -> str:
         """Sanitized HTML. Unlike a patch, it costs in proportion to the whole text."""
         try:
-            return sanitize(to_html(self._tree.children()))
+            return safe_html(self._tree.children())
         except Exception as error:
             _report(error)
-            return f'<p class="plain" dir="auto">{escape(self._text())}</p>'
+            return to_html(_plain(self._text()).children())
 
     @property
     def pending_chars(self) -> int:
@@ -107,7 +105,7 @@ class View:
             if not progress.is_stuck:
                 return progress.document.tree, progress
             tree = progress.anchor.end(Edge.BROKEN)
-            return tree.plus([_PLAIN.plus([progress.rest])]), None
+            return tree.plus([PLAIN.plus([progress.rest])]), None
         except Exception as error:
             _report(error)
             return _plain(self._text() + text), None
@@ -132,7 +130,7 @@ def render(text: str, *, partial: bool = False, ended: bool = False) -> str:
 
 
 def _plain(text: str) -> Element:
-    return _EMPTY.plus([_PLAIN.plus([text])])
+    return _EMPTY.plus([PLAIN.plus([text])])
 
 
 def _report(error: Exception) -> None:
