@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -12,10 +13,13 @@ from markdown_it.token import Token
 from mdit_py_plugins.footnote.index import footnote_def
 
 from . import limits
-from .characters import ELIDED
+from .characters import CJK, ELIDED
 from .rows import alignments, split_row
 
 _MATH_CLOSERS = {"$$": "$$", r"\[": r"\]"}
+# A definition shows nothing, so `[Alice]: Hello` must not pass for one.
+_ADDRESSED = re.compile(r"\[[^\[\]]+\]:[ \t]*+(?:$|[<#]|[!-~]*(?:/|[.:][!-~]))")
+_PROSE_START = re.compile(rf"[#>`]|\*\*|[-*] [A-Z*]|\d+\. |[A-Za-z]{{3,}}[ ,:]|[{CJK}]")
 
 
 @dataclass(slots=True)
@@ -126,6 +130,8 @@ def _enter(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 def _definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     if not (_is_short(state, line) and _is_finished(state, line)):
         return False
+    if not _ADDRESSED.match(_text(state, line)):
+        return False
     line_max = state.lineMax
     reach = limits.DEFINITION_LINES if state.env["complete"] else 1
     state.lineMax = min(line_max, line + reach)
@@ -186,17 +192,28 @@ def _display_math(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         return False
     if silent:
         return True
-    stop, size = line + 1, 0
-    while stop < end and not state.isEmpty(stop) and size <= limits.FORMULA_CHARS:
-        text = _text(state, stop)
-        if state.sCount[stop] < state.blkIndent and _starts_block(state, stop, end):
+    alone = _text(state, line).rstrip() in _MATH_CLOSERS
+    lines, stop, size = [_text(state, line)], line + 1, 0
+    while stop < end and size <= limits.FORMULA_CHARS:
+        if _ends_formula(state, stop, end, allows_blanks=alone):
             break
+        if text := _text(state, stop):
+            lines.append(text)
         stop, size = stop + 1, size + len(text)
         if closer in text:
             break
-    content = "\n".join(_text(state, n) for n in range(line, stop))
-    _push(state, "formula", line, stop, content.rstrip(" \t"))
+    _push(state, "formula", line, stop, "\n".join(lines).rstrip(" \t"))
     return True
+
+
+def _ends_formula(state: StateBlock, line: int, end: int, allows_blanks: bool) -> bool:
+    """Whether a formula that is still open was abandoned before this line."""
+    if state.isEmpty(line):
+        return not allows_blanks
+    outdented = state.sCount[line] < state.blkIndent
+    if state.isEmpty(line - 1):
+        return outdented or bool(_PROSE_START.match(_text(state, line)))
+    return outdented and _starts_block(state, line, end)
 
 
 def _starts_block(state: StateBlock, line: int, end: int) -> bool:

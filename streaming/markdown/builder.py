@@ -117,7 +117,7 @@ class Builder:
             if place and edge is Edge.GROWING and block.kind == "paragraph":
                 self._freeze_paragraph(block, place, built, len(content) - end)
         built = built.plus(self._inline(shown[starts[-1] :], edge, room))
-        if shown != content:
+        if shown != content or block.kind == "formula":  # words may end a formula
             self.room = 0
         return built
 

@@ -21,7 +21,9 @@ _REWRITES = {
     r"\\tag\*?\{([^{}]*)\}": r"\\qquad\\text{(\1)}",
     r"\\label\{[^{}]*\}|\\no(?:number|tag)\b": "",
     r"\\mbox\b": r"\\text",
-    r"\\substack\{([^{}]*)\}": r"{\\begin{subarray}{c}\1\\end{subarray}}",
+    r"\\substack\{((?:[^{}]|\{[^{}]*\})*)\}": (
+        r"{\\begin{subarray}{c}\1\\end{subarray}}"
+    ),
     r"(\\begin|\\end)\{split\}": r"\1{aligned}",
     r"(\\begin|\\end)\{smallmatrix\}": r"\1{matrix}",
     # Each formula would be numbered from (1), which nobody wrote.

@@ -31,7 +31,7 @@ _FIRST_CELL = re.compile(rf"[^|`$\\{ELIDED}]{{1,40}}(?= \|)")
 # Fewer dashes may be the first column of a table's rule.
 _RULE = re.compile(r"={3,}|-{16,}")
 _LONE_UNDERLINE = re.compile(r"(\n[ \t>]*)(--?|==?)[ \t]*\Z")
-_DEFINITION = re.compile(r"\[[^\[\]]+\]:")
+_DEFINITION = re.compile(r"""\[[^\[\]]+\]:\s*+(?:<.*|[!-~]*+\s*+(?:["'(].*)?)\Z""")
 _URL_PREFIX = re.compile(r"(?<![A-Za-z0-9'’/.@-])(?:h|ht|htt|https?(?::/?)?|w{1,3})\Z")
 _HALF_TYPED = re.compile(
     r"""(?: \\ | &\#?[A-Za-z0-9]{0,31} | (?<!\w)!

@@ -14,8 +14,11 @@ from .characters import CJK
 
 _CJK = re.compile(f"[{CJK}]")
 # CommonMark would pair the signs in `2*3*4` or `a*b + c*d`, and so lose them.
-_BEFORE_NUMBER = re.compile(r"(?<=[A-Za-z0-9)\]])\*\*?[0-9]")
-_AFTER_OPERAND = re.compile(r"(?:(?<=[0-9)\]])|(?<=(?<![A-Za-z])[A-Za-z]))\*[A-Za-z(]")
+_PRODUCT = re.compile(
+    r"""(?<=[A-Za-z0-9)\]]) \*\*? [0-9]
+      | (?: (?<=[0-9)\]]) | (?<=(?<![A-Za-z])[A-Za-z]) ) \* [A-Za-z(]""",
+    re.VERBOSE,
+)
 
 
 class Edge(Enum):
@@ -87,10 +90,8 @@ class Scanner(StateInline):
         left, right = _flanks(after, before, cjk), _flanks(before, after, cjk)
         opens = left and (canSplitWord or not right or _is_punctuation(before))
         closes = right and (canSplitWord or not left or _is_punctuation(after))
-        if _BEFORE_NUMBER.match(self.src, start):
-            opens = closes = False
-        elif _AFTER_OPERAND.match(self.src, start):
-            opens = False
+        if _PRODUCT.match(self.src, start):
+            opens, closes = False, closes and not (before + after).isdigit()
         if self.level == 0:
             count = (end - start) // 2 if self.src[start] == "~" else end - start
             self.offsets += [start] * count
