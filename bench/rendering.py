@@ -7,11 +7,14 @@ python -m bench.rendering flicker --show   the frames that went wrong, too
 import argparse
 import gc
 import json
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count, cycle, pairwise
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
+from unittest.mock import patch
 
 from bench import flicker
 from streaming.markdown import View, diff, render
@@ -19,7 +22,6 @@ from streaming.markdown import View, diff, render
 ANSWERS = Path(__file__).parents[2] / "shared" / "data" / "answers" / "answers.jsonl"
 FRAME_CHARS = 20
 FULL_RENDER_SAMPLES = 50  # rendering all 5,000 frames afresh would take minutes
-REPEATS = 3
 
 # Texts that no model means, and on which parsers are known to turn quadratic.
 HOSTILE = {
@@ -66,6 +68,8 @@ class Cost(NamedTuple):
     sent: int  # bytes
 
 
+# Every frame is sanitized whole here. nh3 leaves the same DOM, minutes sooner.
+@patch.dict(os.environ, CHAT_SANITIZER="nh3")
 def report_flicker(answers: Sequence[str], show: bool) -> None:
     verdicts: list[flicker.Verdict] = []
     equal = 0
@@ -99,7 +103,7 @@ def report_flicker(answers: Sequence[str], show: bool) -> None:
 def report_growth(answers: Sequence[str]) -> None:
     print(f"\n200 KB against 20 KB, at {FRAME_CHARS} characters a frame")
     for name, pieces in _shapes(answers).items():
-        small, large = (_least(_take(pieces(), kb * 1000)) for kb in (20, 200))
+        small, large = _compare(_take(pieces(), 20_000), _take(pieces(), 200_000))
         times = f"{small.seconds:.2f} s, {large.seconds:.2f} s"
         _row(f"{name}, CPU", f"{large.seconds / small.seconds:.1f}x ({times})", "12x")
         sizes = f"{small.sent:,}, {large.sent:,}"
@@ -108,7 +112,7 @@ def report_growth(answers: Sequence[str]) -> None:
 
 def report_saving(answers: Sequence[str]) -> None:
     text = _take(_shapes(answers)["Mixed text"](), 100_000)
-    streamed = _least(text).seconds
+    streamed = _stream(text).seconds
     step = len(text) // FULL_RENDER_SAMPLES
     started = time.process_time()
     for number in range(FULL_RENDER_SAMPLES):
@@ -181,13 +185,17 @@ def _stream(text: str) -> Cost:
     for start in [*range(0, len(text), FRAME_CHARS), len(text)]:
         more = text[start : start + FRAME_CHARS]
         old, view = view, view.extend(more) if more else view.end(complete=True)
-        patch = json.dumps(diff(old, view), ensure_ascii=False, separators=(",", ":"))
-        sent += len(patch.encode())
+        ops = json.dumps(diff(old, view), ensure_ascii=False, separators=(",", ":"))
+        sent += len(ops.encode())
     return Cost(time.process_time() - started, sent)
 
 
-def _least(text: str) -> Cost:
-    return min(_stream(text) for _ in range(REPEATS))
+def _compare(short: str, long: str) -> tuple[Cost, Cost]:
+    """The short text runs before and after the long one, to meet the same noise."""
+    before = [_stream(short) for _ in range(3)]
+    large = _stream(long)
+    small = before + [_stream(short) for _ in range(3)]
+    return Cost(fmean(run.seconds for run in small), small[0].sent), large
 
 
 def _fault(verdict: flicker.Verdict) -> str | None:
