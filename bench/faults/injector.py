@@ -165,4 +165,5 @@ class Injector:
 def _trap(rng: random.Random, longest_stall: float, *endings: str) -> Trap:
     # Any byte, but most often near the headers or the finish.
     position = min(rng.betavariate(0.6, 0.6), 0.9999)
-    return Trap(position, rng.uniform(0, longest_stall), rng.choice(endings))
+    stall = rng.uniform(0, longest_stall)
+    return Trap(position, rng.random() < 0.3, stall, rng.choice(endings))

@@ -69,6 +69,7 @@ class Speech:
         fault_at = int(trap.position * size) if trap else 0
         for piece in self._pieces(self._numbers()):
             if trap and (room := fault_at - len(self.call.wire)) < len(piece):
+                room = 0 if trap.between_records else room
                 self._write(piece[:room])
                 if not self._survives(trap):
                     return

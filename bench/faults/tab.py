@@ -86,15 +86,20 @@ class Tab:
         return expect(attempt, "no_recovery", f"{self.name} cannot {method} {path}")
 
     def follow(self) -> Iterator[None]:
-        """Read the last answer to its end, and yield after each record."""
+        """Read the last answer to its end, and yield after each record or failure."""
         deadline = time.monotonic() + PATIENCE
-        while self.answer.status == "streaming":
+        for _ in self._reconnecting():
             if time.monotonic() > deadline:
                 raise BrokenPromiseError("never_ended", f"answer {self.answer.id}")
+            yield
+
+    def _reconnecting(self) -> Iterator[None]:
+        while self.answer.status == "streaming":
             with suppress(httpx.TransportError):
                 yield from self._connect()
             if self.answer.status == "streaming":
                 time.sleep(_BACKOFF_SECONDS)
+                yield
 
     def _connect(self) -> Iterator[None]:
         url = f"/answers/{self.answer.id}/stream/?cursor={self.answer.cursor}"

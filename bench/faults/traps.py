@@ -12,6 +12,7 @@ from bench.faults.evidence import expect
 @dataclass
 class Trap:
     position: float  # from 0 to 1, along the response's bytes
+    between_records: bool  # there a model's cut looks most like a clean end
     stall_seconds: float  # how long the socket carries nothing
     then: str  # "resume", "close", "reset" or "wait" (for the other end to give up)
     sprung: threading.Event = field(default_factory=threading.Event)
@@ -23,7 +24,8 @@ class Traps:
 
     def spring(self, trap: Trap) -> None:
         self._armed.put(trap)
-        expect(trap.sprung.is_set, "no_recovery", "no stream came by for a fault")
+        while not trap.sprung.is_set():
+            _await_a_try(trap)
 
     @contextmanager
     def take(self) -> Iterator[Trap | None]:
@@ -36,5 +38,15 @@ class Traps:
             yield trap
         finally:
             if trap and not trap.sprung.is_set():
-                trap.position *= 0.7
+                trap.position *= 0.6
                 self._armed.put(trap)
+
+
+def _await_a_try(trap: Trap) -> None:
+    """A busy machine sends fewer bytes and so needs more tries, which is no failure."""
+    position = trap.position
+    expect(
+        lambda: trap.sprung.is_set() or trap.position != position,
+        "no_recovery",
+        "no stream came by for a fault",
+    )
