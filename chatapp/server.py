@@ -13,6 +13,7 @@ from typing import Any
 import daphne.server  # first, since it installs the asyncio reactor
 from daphne import http_protocol
 from django.conf import settings
+from django.urls import reverse
 from twisted.internet import reactor as _reactor
 
 from chatapp.live.runtime import runtime
@@ -20,7 +21,10 @@ from streaming import limits
 
 reactor: Any = _reactor
 
-_TOO_LARGE = f"A request may be at most {limits.REQUEST_BYTES // limits.MIB} MiB.\n"
+_TOO_LARGE = (
+    f"A request may be at most {limits.REQUEST_BYTES // limits.MIB} MiB, "
+    f"and a file {limits.FILE_BYTES // limits.MIB} MiB.\n"
+)
 _TOO_LARGE_RESPONSE = (
     "HTTP/1.1 413 Content Too Large\r\nContent-Type: text/plain\r\n"
     f"Content-Length: {len(_TOO_LARGE)}\r\nConnection: close\r\n\r\n{_TOO_LARGE}"
@@ -32,20 +36,23 @@ class Request(http_protocol.WebRequest):  # type: ignore[misc]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._received = 0
+        self._room = 0
         self._refused = False
         self._writable = asyncio.Event()
         self._writable.set()
         self.transport.setTcpNoDelay(True)  # a patch is small, and must not wait
 
     def gotLength(self, length: int | None) -> None:
-        if (length or 0) > limits.REQUEST_BYTES:
+        # Twisted tells a request its path only after the body.
+        is_upload = self.channel._path == reverse("upload").encode()
+        self._room = limits.UPLOAD_BYTES if is_upload else limits.REQUEST_BYTES
+        if (length or 0) > self._room:
             self._refuse()
         super().gotLength(0 if self._refused else length)
 
     def handleContentChunk(self, data: bytes) -> None:
-        self._received += len(data)
-        if self._received > limits.REQUEST_BYTES:
+        self._room -= len(data)
+        if self._room < 0:
             self._refuse()
         if not self._refused:
             super().handleContentChunk(data)

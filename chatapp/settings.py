@@ -20,12 +20,15 @@ TUNING = config.tuning()
 OPENAI = config.provider("CHAT_OPENAI", "https://api.openai.com/v1")
 ANTHROPIC = config.provider("CHAT_ANTHROPIC", "https://api.anthropic.com")
 LOCAL_MODEL = config.local_model(has_provider=bool(OPENAI or ANTHROPIC))
+TEXT_ONLY_MODELS = config.items("CHAT_TEXT_ONLY_MODELS")
 METRICS_TOKEN = config.text("CHAT_METRICS_TOKEN")
 config.choice("CHAT_SANITIZER", "bleach", "nh3")  # streaming.markdown reads it itself
 
 # Storage
 
 DATABASES = {"default": config.database(DATA_DIR, TUNING.lease_seconds)}
+MEDIA_ROOT = DATA_DIR / "uploads"
+FILE_UPLOAD_PERMISSIONS = 0o600
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CHANNEL_LAYERS = {}
@@ -90,6 +93,7 @@ ACCOUNT_RATE_LIMITS = {"login": None}  # count failures only: offices share an a
 INSTALLED_APPS = [
     "chatapp",
     "chatapp.accounts",
+    "chatapp.attachments",
     "chatapp.chat",
     "allauth",
     "allauth.account",
@@ -109,6 +113,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "chatapp.web.middleware.ReaderLocaleMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -122,15 +127,18 @@ TEMPLATES = [
         "DIRS": [ASSETS_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["chatapp.web.icons"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
         },
     }
 ]
 LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文"), ("zh-hant", "繁體中文")]
+LOCALE_PATHS = [_PACKAGE / "locale"]
 TIME_ZONE = "UTC"
 
 STATIC_URL = "/static/"

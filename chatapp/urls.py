@@ -4,7 +4,14 @@ from django.contrib import admin
 from django.urls import path
 
 from chatapp.accounts import views as accounts
-from chatapp.web import answers, conversations
+from chatapp.web import (
+    answers,
+    asking,
+    attachments,
+    conversations,
+    exports,
+    preferences,
+)
 
 admin.site.site_header = admin.site.site_title = "Holdfast"
 # One sign-in page for everyone, so that its throttling covers admins too.
@@ -13,10 +20,24 @@ admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-a
 urlpatterns = [
     path("", conversations.chat, name="new-chat"),
     path("chats/<uuid:conversation_id>/", conversations.chat, name="chat"),
+    path(
+        "chats/<uuid:conversation_id>/options/", conversations.options, name="options"
+    ),
+    path("chats/<uuid:conversation_id>/pin/", conversations.pin, name="pin"),
+    path("chats/<uuid:conversation_id>/delete/", conversations.delete, name="delete"),
+    path("chats/<uuid:conversation_id>/export/", exports.markdown, name="export-chat"),
+    path("search/", conversations.search, name="search"),
+    path("export/", exports.everything, name="export"),
+    path("settings/", preferences.edit, name="settings"),
     path("local-model/", conversations.local_model, name="local-model"),
+    path("attachments/", attachments.upload, name="upload"),
+    path("attachments/<uuid:attachment_id>/", attachments.fetch, name="attachment"),
+    path("messages/<int:message_id>/source/", exports.source, name="source"),
+    path("questions/<int:question_id>/edit/", asking.edit, name="edit"),
     path("answers/<int:answer_id>/stream/", answers.stream, name="stream"),
     path("answers/<int:answer_id>/stop/", answers.stop, name="stop"),
-    path("answers/<int:answer_id>/retry/", answers.retry, name="retry"),
+    path("answers/<int:answer_id>/retry/", asking.retry, name="retry"),
+    path("answers/<int:answer_id>/continue/", asking.continue_, name="continue"),
     path("accounts/login/", accounts.SignIn.as_view(), name="account_login"),
     path("accounts/logout/", allauth.logout, name="account_logout"),
     path("accounts/password/", allauth.password_change, name="account_change_password"),

@@ -5,7 +5,7 @@ A part of an answer is the sum of its deltas, so the same types serve as both.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 from streaming.reasons import Reason
 
@@ -34,6 +34,14 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
+class Trimmed:
+    """Ours, not the model's: this answer was given without the chat's oldest turns."""
+
+    kind: ClassVar[str] = "trimmed"
+    text: str = ""
+
+
+@dataclass(frozen=True)
 class Usage:
     """Totals so far, so a later one replaces an earlier one."""
 
@@ -49,10 +57,10 @@ class Finish:
     reason: Reason | None = None
 
 
-Content = Text | Reasoning | ToolCall
+Content = Text | Reasoning | ToolCall | Trimmed
 Delta = Content | Usage | Finish
 
-_KINDS: dict[str, type[Content]] = {c.kind: c for c in (Text, Reasoning, ToolCall)}
+_KINDS: dict[str, type[Content]] = {c.kind: c for c in get_args(Content)}
 
 
 def dump(content: Content) -> dict[str, Any]:
@@ -79,6 +87,11 @@ def fold(deltas: Iterable[Content]) -> list[Content]:
         else:
             parts.append((delta, [delta.text]))
     return [replace(first, text="".join(texts)) for first, texts in parts]
+
+
+def text_of(parts: Iterable[Content]) -> str:
+    """The answer itself, without its reasoning or tool calls."""
+    return "".join(part.text for part in parts if isinstance(part, Text))
 
 
 def split(content: Content, size: int) -> list[Content]:

@@ -7,8 +7,9 @@ from contextlib import aclosing
 from dataclasses import dataclass
 
 from streaming import limits
-from streaming.deltas import Content, Finish, ToolCall, Usage
-from streaming.providers.base import Prompt, Provider
+from streaming.deltas import Content, Finish, ToolCall, Trimmed, Usage
+from streaming.prompt import Prompt
+from streaming.providers.base import Provider
 from streaming.reasons import Reason, StreamError
 from streaming.text import Cleaner, storable
 from streaming.think import ThinkSplitter
@@ -67,13 +68,27 @@ class Generation:
         try:
             async with asyncio.timeout(self._tuning.total_seconds):
                 await self._provider.prepare()
-                await self._ask_until_it_speaks()
+                await self._ask_until_it_fits()
         except TimeoutError:
             raise StreamError(Reason.DEADLINE, "total deadline") from None
         finally:
             self._pass_on(self._splitter.flush())
             for half in self._cleaner.flush():
                 self._emit(half)
+
+    async def _ask_until_it_fits(self) -> None:
+        while True:
+            try:
+                return await self._ask_until_it_speaks()
+            except StreamError as error:
+                too_long = error.reason is Reason.CONTEXT_OVERFLOW
+                if (
+                    self._spoke
+                    or self._finish
+                    or not (too_long and self._prompt.history)
+                ):
+                    raise
+            self._prompt = self._prompt.halved()
 
     async def _ask_until_it_speaks(self) -> None:
         """A second answer would differ, so nothing is retried once one has begun."""
@@ -106,6 +121,8 @@ class Generation:
                             self._finish = delta
                         deadline.reschedule(clock() + limits.TRAILER_SECONDS)
                     else:
+                        if self._prompt.trimmed and not self._spoke:
+                            self._emit(Trimmed())
                         self._spoke = True
                         self._pass_on(self._splitter.feed(delta))
                         deadline.reschedule(clock() + self._tuning.idle_seconds)

@@ -14,12 +14,45 @@ PROTOCOL_VERSION = 1
 
 # What a user sends.
 MESSAGE_CHARS = 500_000  # about 12,000 lines of source code
+INSTRUCTION_CHARS = 20_000
 REQUEST_BYTES = 8 * MIB  # a form spends up to 12 bytes on a character
 REFUSED_BODY_SECONDS = 10  # how long the rest of a refused body is discarded
 TITLE_CHARS = 80
-CONVERSATIONS_PER_PAGE = 50
 SETUP_LINK_SECONDS = 24 * 3600
 LISTEN_BACKLOG = 2048
+
+# Attachments.
+FILE_BYTES = 30 * MIB  # a long report, or a photograph from any phone
+UPLOAD_BYTES = FILE_BYTES + MIB  # the request that carries one
+FILES_PER_MESSAGE = 10
+FILE_NAME_CHARS = 200
+FILE_CHARS = 1_000_000  # more than most models' whole context
+IMAGE_PIXELS = 80_000_000  # to decode; a JPEG is decoded at a fraction of its size
+IMAGE_SIDE = 1568  # providers scale down to about this themselves
+PDF_SECONDS = 25  # a browser gives up on a request soon after
+UNSENT_FILE_SECONDS = 7 * 24 * 3600  # how long a draft's files are kept
+UNSENT_FILES = 100  # for each user; older ones go sooner
+
+# Fitting a chat into a model's context.
+BYTES_PER_TOKEN = 3  # English has about 4, and a Chinese character is 3
+IMAGE_TOKENS = 2500
+TURN_TOKENS = 4
+LOCAL_CONTEXT_TOKENS = 4096  # a CPU reads about 50 tokens a second
+CONTINUE_QUOTE_CHARS = 200
+
+# Pages.
+CONVERSATIONS_PER_PAGE = 50
+MESSAGES_PER_PAGE = 40
+CHANGES_SECONDS = 3  # how often a visible tab asks what other tabs have done
+SCRIPTLESS_REFRESH_SECONDS = 2
+EXPORTED_PER_QUERY = 50  # conversations
+
+# Search.
+QUERY_CHARS = 200
+TERM_CHARS = 24  # a longer word is found by its start
+INDEX_BYTES = 400 * KIB  # of distinct terms in one message; PostgreSQL takes 1 MiB
+MATCHES_PER_PAGE = 100
+SNIPPET_CHARS = 200
 
 # What a model sends.
 UPSTREAM_RECORD_BYTES = 4 * MIB  # some gateways send a whole answer as one event
@@ -91,6 +124,7 @@ BROWSER = {
     "longestBackoffMs": 3000,
     "failures": 5,  # in a row, before the page says so
     "requestMs": 30_000,
+    "uploadMs": 600_000,  # the largest file on a slow mobile line
 }
 
 
@@ -110,3 +144,4 @@ class Tuning:
     shutdown_seconds: float = 25  # orchestrators commonly kill after 30 s
     streams_per_session: int = 4  # of a browser's six connections to a host
     running_answers: int = 200
+    context_tokens: int = 128_000  # a guess: no provider's list of models says

@@ -13,6 +13,7 @@ class Reason(StrEnum):
     RATE_LIMITED = "rate_limited"
     QUOTA_EXHAUSTED = "quota_exhausted"
     CONTEXT_OVERFLOW = "context_overflow"
+    IMAGES_REFUSED = "images_refused"
     KEY_REFUSED = "key_refused"
     MODEL_UNAVAILABLE = "model_unavailable"
     UPSTREAM_UNREACHABLE = "upstream_unreachable"

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.utils.translation import gettext_lazy
 
 from chatapp.catalog.source import Source
+from streaming import limits
 from streaming.providers.anthropic import Anthropic
 from streaming.providers.base import Provider
 from streaming.providers.local import Local
@@ -27,6 +28,16 @@ class Offer:
     @property
     def key(self) -> str:
         return f"{self.source}:{self.name}"
+
+    @property
+    def takes_images(self) -> bool:
+        return self.source != "local" and self.name not in settings.TEXT_ONLY_MODELS
+
+    @property
+    def context_tokens(self) -> int:
+        tokens: int = settings.TUNING.context_tokens
+        is_local = self.source == "local"
+        return min(tokens, limits.LOCAL_CONTEXT_TOKENS) if is_local else tokens
 
 
 def current() -> dict[str, Offer]:

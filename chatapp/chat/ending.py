@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models.functions import Now
 from django.dispatch import Signal
 
+from chatapp.chat import index
 from chatapp.chat.models import Message, Status
 from streaming import deltas
 from streaming.reasons import Reason
@@ -31,10 +32,9 @@ def end_answer(answer_id: int, reason: Reason | None, detail: str = "") -> bool:
         row = answer.select_for_update().first()
         if row is None:
             return False
-        chunks = row.chunks.order_by("sequence").values_list("delta", flat=True)
-        status = _status(reason)
+        content, status = row.content, _status(reason)
         Message.objects.filter(id=answer_id).update(
-            parts=[deltas.dump(part) for part in deltas.fold(map(deltas.load, chunks))],
+            parts=[deltas.dump(part) for part in content],
             status=status,
             reason=reason or "",
             detail=detail,
@@ -42,6 +42,7 @@ def end_answer(answer_id: int, reason: Reason | None, detail: str = "") -> bool:
             lease_expires_at=None,
             ended_at=Now(),
         )
+        index.add(row.conversation, row, deltas.text_of(content))
         transaction.on_commit(partial(_announce, answer_id, status, reason or ""))
     return True
 

@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
+from chatapp.attachments.models import Attachment
 from streaming import deltas, limits
 
 
@@ -31,11 +32,15 @@ class Conversation(models.Model):
         db_index=False,
     )
     title = models.CharField(max_length=limits.TITLE_CHARS)
+    instructions = models.TextField(blank=True)
+    pinned = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
     active_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        indexes = [models.Index(fields=["owner", "-active_at"], name="recent_chats")]
+        indexes = [
+            models.Index(fields=["owner", "-pinned", "-active_at"], name="sidebar")
+        ]
 
     def __str__(self) -> str:
         return f"Conversation {self.id}"
@@ -45,7 +50,10 @@ class Conversation(models.Model):
 
 
 class Message(models.Model):
-    """A node in a conversation's tree. An assistant's is one upstream generation."""
+    """A node in a conversation's tree. An assistant's is one upstream generation.
+
+    An answer whose parent is an answer too is that one's continuation.
+    """
 
     conversation = models.ForeignKey(
         Conversation, models.CASCADE, related_name="messages"
@@ -54,6 +62,7 @@ class Message(models.Model):
     role = models.CharField(max_length=16, choices=Role)
     # Empty while it streams: until the end, the content is in the chunks.
     parts = models.JSONField(default=list)
+    attachments = models.ManyToManyField(Attachment, related_name="messages")
     status = models.CharField(max_length=16, choices=Status)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -85,17 +94,34 @@ class Message(models.Model):
     def __str__(self) -> str:
         return f"Message {self.id}"
 
+    def get_absolute_url(self) -> str:
+        """The newest branch through this message, scrolled to it."""
+        chat = reverse("chat", args=[self.conversation_id])
+        return f"{chat}?at={self.id}#message-{self.id}"
+
+    @property
+    def model_name(self) -> str:
+        return self.model.partition(":")[2]
+
+    @property
+    def is_continuation(self) -> bool:
+        return bool(self.parent and self.parent.role == self.role)
+
     @property
     def is_streaming(self) -> bool:
         return self.status == Status.STREAMING
 
     @property
     def content(self) -> list[deltas.Content]:
-        return [deltas.load(part) for part in self.parts]
+        """What it holds at its cursor. Chunks never change, so that is a snapshot."""
+        if not self.is_streaming:
+            return [deltas.load(part) for part in self.parts]
+        chunks = self.chunks.filter(sequence__lte=self.cursor).order_by("sequence")
+        return deltas.fold(map(deltas.load, chunks.values_list("delta", flat=True)))
 
     @property
     def text(self) -> str:
-        return "".join(p.text for p in self.content if isinstance(p, deltas.Text))
+        return deltas.text_of(self.content)
 
 
 class Chunk(models.Model):
@@ -110,6 +136,20 @@ class Chunk(models.Model):
 
     def __str__(self) -> str:
         return f"Chunk {self.sequence} of message {self.message_id}"
+
+
+class SearchEntry(models.Model):
+    """The terms of a finished message or, with no message, of a chat's title.
+
+    A migration gives each database its own full-text index on `terms`.
+    """
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="+")
+    message = models.OneToOneField(Message, models.CASCADE, null=True)
+    terms = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Search entry {self.id}"
 
 
 class Rendering(models.Model):

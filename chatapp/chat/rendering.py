@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from django.db import DatabaseError
 
-from chatapp.chat import log
 from chatapp.chat.models import Message, Rendering, Status
 from streaming.answer_view import render_parts
 from streaming.markdown import RENDERER_VERSION
@@ -22,9 +21,7 @@ def html_parts(answers: Iterable[Message]) -> dict[int, Parts]:
     to_keep = []
     for answer in by_id.values():
         if answer.is_streaming:
-            # Chunks never change, so those up to the row's cursor are its snapshot.
-            chunks = log.read(answer.id, 0, answer.cursor) or []
-            parts[answer.id] = render_parts(chunks, partial=True, ended=False)
+            parts[answer.id] = render_parts(answer.content, partial=True, ended=False)
         elif answer.id not in parts:
             cut = answer.status != Status.COMPLETE
             html = parts[answer.id] = render_parts(

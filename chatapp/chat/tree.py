@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from chatapp.chat.models import Conversation, Message
-from streaming.providers.base import Turn
+from chatapp.chat.models import Conversation
 
 
 class Tree:
@@ -39,10 +38,3 @@ class Tree:
         while message_id is not None:
             yield message_id
             message_id = self._parents[message_id]
-
-
-def history(answer: Message) -> list[Turn]:
-    """What the model is shown for this answer. Incomplete answers are part of it."""
-    path = Tree(answer.conversation).path_to(answer.parent_id)
-    messages = Message.objects.only("role", "parts").in_bulk(path)
-    return [Turn(messages[id_].role, messages[id_].text) for id_ in path]

@@ -1,5 +1,7 @@
 """Adding to a conversation. Nothing that is stored is ever overwritten."""
 
+from collections.abc import Collection
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
@@ -7,41 +9,56 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from chatapp.accounts.models import User
-from chatapp.chat import leases
+from chatapp.attachments.models import Attachment
+from chatapp.chat import index, leases
 from chatapp.chat.models import Conversation, Message, Role, Status
 from streaming import deltas, limits
 
 
+class Question(NamedTuple):
+    text: str
+    attachments: Collection[Attachment] = ()
+
+
+@transaction.atomic
+def begin(
+    owner: User, instructions: str, question: Question, model: str, key: UUID
+) -> Message:
+    conversation = owner.conversations.create(
+        title=_title(question), instructions=instructions
+    )
+    index.add(conversation, None, conversation.title)
+    return ask(conversation, None, question, model, key)
+
+
 @transaction.atomic
 def ask(
-    owner: User, parent: Message | None, text: str, model: str, key: UUID
+    conversation: Conversation,
+    parent_id: int | None,
+    question: Question,
+    model: str,
+    key: UUID,
 ) -> Message:
     """Store a question and return its answer, which is empty and yet to be run."""
-    if parent:
-        conversation = parent.conversation
-    else:
-        conversation = owner.conversations.create(title=_title(text))
-    question = conversation.messages.create(
-        parent=parent,
+    message = conversation.messages.create(
+        parent_id=parent_id,
         role=Role.USER,
         status=Status.COMPLETE,
-        parts=[deltas.dump(deltas.Text(text))],
+        parts=[deltas.dump(deltas.Text(question.text))],
     )
-    return _new_answer(conversation, question.id, model, key)
+    message.attachments.add(*question.attachments)
+    index.add(conversation, message, question.text)
+    return answer(conversation, message.id, model, key)
 
 
 @transaction.atomic
-def ask_again(answer: Message, model: str, key: UUID) -> Message:
-    """Return a new answer to the same question, beside the old one."""
-    return _new_answer(answer.conversation, answer.parent_id, model, key)
-
-
-def _new_answer(
-    conversation: Conversation, question_id: int | None, model: str, key: UUID
+def answer(
+    conversation: Conversation, parent_id: int | None, model: str, key: UUID
 ) -> Message:
+    """One more answer to a question, or the continuation of an answer."""
     Conversation.objects.filter(id=conversation.id).update(active_at=timezone.now())
     return conversation.messages.create(
-        parent_id=question_id,
+        parent_id=parent_id,
         role=Role.ASSISTANT,
         status=Status.STREAMING,
         model=model,
@@ -50,6 +67,8 @@ def _new_answer(
     )
 
 
-def _title(question: str) -> str:
-    opening = " ".join(question.lstrip()[: limits.TITLE_CHARS * 4].split())
+def _title(question: Question) -> str:
+    """Asking the model for one would cost a request that the user did not make."""
+    text = question.text.strip() or ", ".join(a.name for a in question.attachments)
+    opening = " ".join(text[: limits.TITLE_CHARS * 4].split())
     return Truncator(opening).chars(limits.TITLE_CHARS)[: limits.TITLE_CHARS]

@@ -10,7 +10,8 @@ from chatapp.live import metrics
 from chatapp.live.outbox import Outbox
 from streaming.deltas import Content
 from streaming.generation import Generation, Outcome
-from streaming.providers.base import Prompt, Provider
+from streaming.prompt import Prompt
+from streaming.providers.base import Provider
 from streaming.reasons import Reason
 
 logger = logging.getLogger(__name__)

@@ -25,7 +25,8 @@ from chatapp.live.runner import Runner
 from chatapp.live.sweeper import Sweeper
 from chatapp.live.writer import Writer
 from streaming import limits
-from streaming.providers.base import Prompt, Provider
+from streaming.prompt import Prompt
+from streaming.providers.base import Provider
 from streaming.reasons import Reason
 
 logger = logging.getLogger(__name__)

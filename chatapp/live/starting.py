@@ -7,9 +7,8 @@ from django.db import IntegrityError, transaction
 
 from chatapp.catalog.offers import Offer
 from chatapp.chat.models import Message
-from chatapp.chat.tree import history
+from chatapp.chat.prompts import prompt_for
 from chatapp.live.runtime import runtime
-from streaming.providers.base import Prompt
 
 
 def start_answer(
@@ -24,7 +23,7 @@ def start_answer(
             # Nothing may fail between commit and launch, or nobody would run it.
             with transaction.atomic():
                 answer = store(offer.key, key)
-                prompt = Prompt(offer.name, history(answer))
+                prompt = prompt_for(answer, offer)
         except IntegrityError:  # the same request, at the same moment
             return earlier.get()
         launch(answer.id, offer.provider, prompt)

@@ -1,8 +1,9 @@
 """The only ways that views reach stored chats. Another user's is a 404."""
 
+import re
 from uuid import UUID
 
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from chatapp.accounts.models import User
@@ -18,10 +19,18 @@ def own_conversation(request: HttpRequest, conversation_id: UUID) -> Conversatio
     return get_object_or_404(user_of(request).conversations, id=conversation_id)
 
 
-def own_answer(request: HttpRequest, answer_id: int) -> Message:
+def own_message(request: HttpRequest, message_id: int, *roles: Role) -> Message:
     return get_object_or_404(
         Message.objects.defer("parts").select_related("conversation"),
-        id=answer_id,
-        role=Role.ASSISTANT,
+        id=message_id,
+        role__in=roles,
         conversation__owner=user_of(request),
     )
+
+
+def number_in(request: HttpRequest, name: str) -> int | None:
+    """An id or a page number from the query. With any other value there is no page."""
+    value = request.GET.get(name, "")
+    if not re.fullmatch(r"[0-9]{0,15}", value):
+        raise Http404
+    return int(value) if value else None

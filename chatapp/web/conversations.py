@@ -1,20 +1,24 @@
-"""Opening a conversation, and sending to it."""
+"""Opening, finding, renaming, pinning and deleting chats."""
 
-from functools import partial
 from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import (
+    require_http_methods,
+    require_POST,
+    require_safe,
+)
 
-from chatapp.chat import turns
-from chatapp.chat.models import Conversation
-from chatapp.live.runtime import NoRoomError
-from chatapp.live.starting import start_answer
-from chatapp.web import page, wording
-from chatapp.web.access import own_conversation, user_of
-from chatapp.web.forms import SendForm, first_error
+from chatapp.chat import keeping
+from chatapp.chat.search import search as search_chats
+from chatapp.web import asking, page
+from chatapp.web.access import number_in, own_conversation, user_of
+from chatapp.web.forms import OptionsForm
+from chatapp.web.sidebar import Sidebar
+from streaming import limits
+from streaming.text import storable
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -24,30 +28,52 @@ def chat(request: HttpRequest, conversation_id: UUID | None = None) -> HttpRespo
         own_conversation(request, conversation_id) if conversation_id else None
     )
     if request.method == "POST":
-        return _send(request, conversation)
-    try:
-        at = int(request.GET["at"]) if "at" in request.GET else None
-    except ValueError:
-        raise Http404 from None
-    return page.show(request, conversation, at=at)
+        return asking.send(request, conversation)
+    at, editing = number_in(request, "at"), number_in(request, "edit")
+    return page.show(request, conversation, at=at, editing=editing)
 
 
-def _send(request: HttpRequest, conversation: Conversation | None) -> HttpResponse:
-    form = SendForm(request.POST, conversation=conversation)
-    valid, parent = form.is_valid(), form.cleaned_data.get("parent")
-    refuse = partial(page.show, request, conversation, at=parent and parent.id)
-    if not valid:
-        return refuse(error=first_error(form), status=400)
+@require_http_methods(["GET", "POST"])
+@never_cache
+def options(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
+    conversation = own_conversation(request, conversation_id)
+    form = OptionsForm(request.POST or None, initial=vars(conversation))
+    if not form.is_valid():
+        context = {"conversation": conversation, "form": form}
+        status = 400 if form.is_bound else 200
+        return render(request, "dialogs/options.html", context, status=status)
+    if "title" in form.changed_data:
+        keeping.rename(conversation, form.cleaned_data["title"])
+    conversation.instructions = form.cleaned_data["instructions"]
+    conversation.save(update_fields=["instructions"])
+    return redirect(conversation)
 
-    user, text = user_of(request), form.cleaned_data["content"]
-    key = form.key(user.id, parent and parent.id, text)
-    try:
-        answer = start_answer(
-            form.cleaned_data["model"], key, partial(turns.ask, user, parent, text)
-        )
-    except NoRoomError:
-        return refuse(error=str(wording.NO_ROOM), status=503)
-    return redirect(answer.conversation)
+
+@require_POST
+def pin(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
+    conversation = own_conversation(request, conversation_id)
+    conversation.pinned = request.POST.get("pinned") == "1"
+    conversation.save(update_fields=["pinned"])
+    return redirect(conversation)
+
+
+@require_http_methods(["GET", "POST"])
+@never_cache
+def delete(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
+    conversation = own_conversation(request, conversation_id)
+    if request.method == "GET":
+        return render(request, "dialogs/delete.html", {"conversation": conversation})
+    keeping.delete(conversation)
+    return redirect("new-chat")
+
+
+@require_safe
+@never_cache
+def search(request: HttpRequest) -> HttpResponse:
+    query = storable(request.GET.get("q", "")).strip()[: limits.QUERY_CHARS]
+    results = search_chats(user_of(request), query, number_in(request, "before"))
+    context = {"query": query, "results": results, "sidebar": Sidebar(request)}
+    return render(request, "chat/search.html", context)
 
 
 @require_safe

@@ -2,15 +2,53 @@ import uuid
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.utils.translation import gettext, gettext_lazy
 
+from chatapp.accounts.models import User
+from chatapp.attachments.models import Attachment
 from chatapp.catalog import offers
-from chatapp.chat.models import Conversation, Message, Role
+from chatapp.chat.models import Conversation, Role
+from chatapp.chat.turns import Question
+from chatapp.web import wording
 from streaming import limits
+from streaming.reasons import Reason
 from streaming.text import storable
 
-OUT_OF_DATE = gettext_lazy("This page is out of date. Reload it, and try again.")
-_STALE = {"required": OUT_OF_DATE, "invalid": OUT_OF_DATE}
+_STALE = {"required": wording.OUT_OF_DATE, "invalid": wording.OUT_OF_DATE}
+_FILE_GONE = gettext_lazy("A file is no longer here. Remove it, and attach it again.")
+
+
+class TypedText(forms.CharField):
+    """Mends what could not be stored, and counts a line break as one character."""
+
+    widget = forms.Textarea(attrs={"rows": 4, "dir": "auto"})
+
+    def to_python(self, value: str | None) -> str | None:
+        return super().to_python(storable(value or "").replace("\r\n", "\n"))
+
+    def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
+        return {}  # with a `maxlength`, a browser would cut pasted text silently
+
+
+def _question_field() -> TypedText:
+    too_long = {"max_length": wording.TOO_LONG}
+    return TypedText(
+        required=False,
+        strip=False,
+        max_length=limits.MESSAGE_CHARS,
+        error_messages=too_long,
+    )
+
+
+def _instructions_field(label: Any = None) -> TypedText:
+    too_long = gettext_lazy("Instructions can have up to %(limit_value)d characters.")
+    return TypedText(
+        label=label,
+        required=False,
+        max_length=limits.INSTRUCTION_CHARS,
+        error_messages={"max_length": too_long},
+    )
 
 
 class AnswerForm(forms.Form):
@@ -35,57 +73,101 @@ class AnswerForm(forms.Form):
             )
         return on_offer[key]
 
-    def key(self, *subject: object) -> uuid.UUID:
+    def key(self, subject: object) -> uuid.UUID:
         """The same for a repeated request. An edited one is new, and is not dropped."""
         return uuid.uuid5(self.cleaned_data["request_id"], repr(subject))
 
 
-class QuestionField(forms.Field):
-    """Unlike a CharField it keeps indentation, and mends what cannot be stored."""
+class QuestionForm(AnswerForm):
+    @property
+    def question(self) -> Question:
+        raise NotImplementedError
 
-    def clean(self, value: str | None) -> str:
-        text = storable(value or "").replace("\r\n", "\n")
-        if not text.strip():
+    def clean(self) -> None:
+        if self.errors:
+            return
+        text, attachments = self.question
+        if not text.strip() and not attachments:
             raise forms.ValidationError(gettext("Type a message first."))
-        if len(text) > limits.MESSAGE_CHARS:
-            raise forms.ValidationError(too_long())
-        return text
+        has_images = any(attachment.is_image for attachment in attachments)
+        if has_images and not self.cleaned_data["model"].takes_images:
+            raise forms.ValidationError(wording.NOTES[Reason.IMAGES_REFUSED])
 
 
-class SendForm(AnswerForm):
-    content = QuestionField()
+class SendForm(QuestionForm):
+    content = _question_field()
+    instructions = _instructions_field()
     parent = forms.IntegerField(required=False, error_messages=_STALE)
 
-    def __init__(self, *args: Any, conversation: Conversation | None) -> None:
+    def __init__(
+        self, *args: Any, user: User, conversation: Conversation | None
+    ) -> None:
         super().__init__(*args)
         self._conversation = conversation
+        self.fields["attachment"] = forms.ModelMultipleChoiceField(
+            user.attachments.defer("text"),
+            required=False,
+            error_messages=dict.fromkeys(
+                ["invalid_choice", "invalid_pk_value", "invalid"], _FILE_GONE
+            ),
+        )
 
-    def clean_parent(self) -> Message | None:
+    @property
+    def question(self) -> Question:
+        return Question(self.cleaned_data["content"], self.cleaned_data["attachment"])
+
+    def clean_attachment(self) -> list[Attachment]:
+        attachments = list(self.cleaned_data["attachment"])
+        if len(attachments) > limits.FILES_PER_MESSAGE:
+            raise forms.ValidationError(wording.TOO_MANY_FILES)
+        return attachments
+
+    def clean_parent(self) -> int | None:
         """The last answer on the sender's page, which may not be the newest one."""
         if self._conversation is None:
             return None
         answers = self._conversation.messages.filter(role=Role.ASSISTANT)
         parent = answers.filter(id=self.cleaned_data["parent"]).first()
         if parent is None:
-            raise forms.ValidationError(OUT_OF_DATE)
+            raise forms.ValidationError(wording.OUT_OF_DATE)
         if parent.is_streaming:
             raise forms.ValidationError(
                 gettext("Wait for this answer to finish, or stop it.")
             )
-        return parent
+        return parent.id
+
+
+class EditForm(QuestionForm):
+    edited = _question_field()
+
+    def __init__(self, *args: Any, attachments: list[Attachment]) -> None:
+        super().__init__(*args)
+        self._attachments = attachments
+
+    @property
+    def question(self) -> Question:
+        return Question(self.cleaned_data["edited"], self._attachments)
+
+
+class OptionsForm(forms.Form):
+    title = forms.CharField(label=gettext_lazy("Title"), max_length=limits.TITLE_CHARS)
+    instructions = _instructions_field(gettext_lazy("Instructions for this chat"))
+
+    def clean_title(self) -> str:
+        return " ".join(storable(self.cleaned_data["title"]).split())
+
+
+class PreferencesForm(forms.Form):
+    instructions = _instructions_field(gettext_lazy("Instructions for every chat"))
+    language = forms.ChoiceField(
+        label=gettext_lazy("Language"),
+        required=False,
+        choices=[("", gettext_lazy("As in the browser")), *settings.LANGUAGES],
+    )
 
 
 class StreamForm(forms.Form):
     cursor = forms.IntegerField(min_value=0, max_value=2**31 - 1)
-
-
-def too_long() -> str:
-    return (
-        gettext(
-            "This message is too long: the limit is %s characters. Send it in parts."
-        )
-        % f"{limits.MESSAGE_CHARS:,}"
-    )
 
 
 def first_error(form: forms.Form) -> str:

@@ -1,6 +1,10 @@
+from contextlib import suppress
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone, translation
 from django.utils.deprecation import MiddlewareMixin
 
 from chatapp.web import operations
@@ -34,3 +38,14 @@ class PublicUrlMiddleware(MiddlewareMixin):
                 400,
             )
         return None
+
+
+class ReaderLocaleMiddleware(MiddlewareMixin):
+    """The user's language or else the browser's, and the browser's time zone."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        chosen = getattr(request.user, "language", "")
+        translation.activate(chosen or translation.get_language_from_request(request))
+        timezone.deactivate()
+        with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+            timezone.activate(ZoneInfo(request.COOKIES.get("timezone", "UTC")))

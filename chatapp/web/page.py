@@ -1,56 +1,18 @@
 """The chat page. Every change ends by showing it, with or without JavaScript."""
 
 import uuid
-from dataclasses import dataclass
 
 from django.conf import settings
-from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
 from django.shortcuts import render
-from django.utils import timezone
 
 from chatapp.catalog import offers
-from chatapp.chat.models import Conversation, Message, Role
-from chatapp.chat.rendering import Parts, html_parts
-from chatapp.chat.tree import Tree
-from chatapp.web import wording
-from chatapp.web.access import user_of
-from chatapp.web.forms import too_long
+from chatapp.chat.models import Conversation
+from chatapp.web import thread, wording
+from chatapp.web.access import number_in
+from chatapp.web.sidebar import Sidebar
 from streaming import limits
 from streaming.markdown import RENDERER_VERSION
-from streaming.reasons import Reason
-
-
-@dataclass(frozen=True)
-class Shown:
-    """A message in its place on the page."""
-
-    message: Message
-    parts: Parts
-    versions: list[int]
-
-    @property
-    def note(self) -> str:
-        reason = self.message.reason
-        return str(wording.NOTES[Reason(reason)]) if reason else ""
-
-    @property
-    def silent_ms(self) -> float:
-        """How long the model has yet to say its first word."""
-        waited = timezone.now() - self.message.created_at
-        return 0 if self.message.cursor else waited.total_seconds() * 1000
-
-    @property
-    def version(self) -> int:
-        return self.versions.index(self.message.id) + 1
-
-    @property
-    def older(self) -> int | None:
-        return max((v for v in self.versions if v < self.message.id), default=None)
-
-    @property
-    def newer(self) -> int | None:
-        return min((v for v in self.versions if v > self.message.id), default=None)
 
 
 def show(
@@ -58,37 +20,49 @@ def show(
     conversation: Conversation | None,
     *,
     at: int | None = None,
+    editing: int | None = None,
     error: str = "",
     status: int = 200,
 ) -> HttpResponse:
     """Show the newest branch through the message `at`, and keep any typed text."""
-    thread = _thread(conversation, at) if conversation else []
-    last = thread[-1].message if thread else None
-    chats = user_of(request).conversations.order_by("-active_at")
+    # The stamp comes first, so that a change made while we render is not missed.
+    sidebar = Sidebar(request)
+    stamp = sidebar.stamp(conversation)
+    if request.headers.get("If-None-Match") == stamp:
+        return HttpResponseNotModified()
+
+    stretch = thread.Thread([])
+    if conversation:
+        since, before = (
+            editing or number_in(request, "from"),
+            number_in(request, "before"),
+        )
+        stretch = thread.load(conversation, at or editing, since=since, before=before)
+    last = stretch.shown[-1].message if stretch.shown else None
     context = {
         "conversation": conversation,
         "here": conversation.get_absolute_url() if conversation else "/",
-        "thread": thread,
+        "sidebar": sidebar,
+        "stamp": stamp,
+        "thread": stretch,
         "last": last,
-        "chats": Paginator(chats, limits.CONVERSATIONS_PER_PAGE).get_page(
-            request.GET.get("page")
-        ),
-        "offers": offers.current().values(),
+        "editing": editing,
         "model": request.POST.get("model") or (last and last.model),
         "problems": offers.problems(),
-        "draft": request.POST.get("content", ""),
+        "typed": request.POST,
         "error": error,
-        "request_id": uuid.uuid4(),
         "renderer": RENDERER_VERSION,
-        "config": {
-            "limits": limits.BROWSER,
-            "heartbeatMs": settings.TUNING.heartbeat_seconds * 1000,
-            "messageChars": limits.MESSAGE_CHARS,
-            "notes": wording.NOTES,
-            "words": {**wording.SCRIPT, "tooLong": too_long()},
-        },
+        "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
+        "config": _script_config(),
+        **asking(),
+        **model_advice(),
     }
-    return render(request, "chat/page.html", context | model_advice(), status=status)
+    return render(request, "chat/page.html", context, status=status)
+
+
+def asking() -> dict[str, object]:
+    """What a form needs in order to ask a model."""
+    return {"offers": offers.current().values(), "request_id": uuid.uuid4()}
 
 
 def model_advice() -> dict[str, object]:
@@ -99,13 +73,14 @@ def model_advice() -> dict[str, object]:
     }
 
 
-def _thread(conversation: Conversation, at: int | None) -> list[Shown]:
-    tree = Tree(conversation)
-    if at is not None and at not in tree:
-        raise Http404
-    path = tree.path_to(tree.newest_under(at))
-    messages = Message.objects.in_bulk(path)
-    html = html_parts(m for m in messages.values() if m.role == Role.ASSISTANT)
-    return [
-        Shown(messages[id_], html.get(id_, []), tree.versions_of(id_)) for id_ in path
-    ]
+def _script_config() -> dict[str, object]:
+    return {
+        "limits": limits.BROWSER,
+        "heartbeatMs": settings.TUNING.heartbeat_seconds * 1000,
+        "changesMs": limits.CHANGES_SECONDS * 1000,
+        "messageChars": limits.MESSAGE_CHARS,
+        "fileBytes": limits.FILE_BYTES,
+        "files": limits.FILES_PER_MESSAGE,
+        "notes": wording.NOTES,
+        "words": wording.SCRIPT,
+    }

@@ -1,7 +1,9 @@
 """The sentences that both the server and the page's script can show."""
 
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
+from streaming import limits
 from streaming.reasons import Reason
 
 _UNREADABLE = _("The model sent something unreadable, so this answer is incomplete.")
@@ -18,8 +20,9 @@ NOTES = {
         "An admin can check the provider's account."
     ),
     Reason.CONTEXT_OVERFLOW: _(
-        "This chat is too long for the model. Start a new one, or try another model."
+        "This is too long for the model. Send less at once, or try another model."
     ),
+    Reason.IMAGES_REFUSED: _("This model does not take images. Choose another one."),
     Reason.KEY_REFUSED: _("The provider refused the API key. An admin can check it."),
     Reason.MODEL_UNAVAILABLE: _(
         "This model is not available. An admin can check its name and address."
@@ -43,8 +46,25 @@ NOTES = {
 }
 
 NO_ROOM = _("The server cannot take another answer right now. Try again in a moment.")
+OUT_OF_DATE = _("This page is out of date. Reload it, and try again.")
+TOO_LONG = format_lazy(
+    _("This message is too long: the limit is {:,} characters. Send it in parts."),
+    limits.MESSAGE_CHARS,
+)
+FILE_TOO_LARGE = format_lazy(
+    _("This file is too large: the limit is {} MB."), limits.FILE_BYTES // limits.MIB
+)
+TOO_MANY_FILES = format_lazy(
+    _("A message can have up to {} files."), limits.FILES_PER_MESSAGE
+)
 
 SCRIPT = {
+    "tooLong": TOO_LONG,
+    "fileTooLarge": FILE_TOO_LARGE,
+    "tooManyFiles": TOO_MANY_FILES,
+    "copied": _("Copied"),
+    "notCopied": _("The browser would not copy. Select the text, and copy it."),
+    "remove": _("Remove %s"),
     "waiting": _("Waiting for the model"),
     "seconds": _("%s s"),
     "reconnecting": _("Reconnecting…"),

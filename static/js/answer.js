@@ -1,18 +1,18 @@
 // A running answer on the page: applies its envelopes, and says how it is going.
 
 import { config } from "./config.js";
-import { find } from "./dom.js";
+import { find, fromTemplate } from "./dom.js";
 import { follow } from "./follow.js";
 import { preparePatch } from "./patch.js";
 import { StreamError } from "./sse.js";
 
 /** @import { Envelope, PartPatch } from "./envelope.js" */
+/** @import { Page } from "./page.js" */
 
 const SILENCE_SHOWN_AFTER_SECONDS = 3;
 const RELOADED = "holdfast:reloaded-for";
 
 export class LiveAnswer {
-  #article;
   #page;
   #clock;
   #heardAt;
@@ -22,10 +22,10 @@ export class LiveAnswer {
 
   /**
    * @param {HTMLElement} article
-   * @param {{ refresh: (at: string) => Promise<void>, ended: () => void }} page
+   * @param {Page} page
    */
   constructor(article, page) {
-    this.#article = article;
+    this.article = article;
     this.#page = page;
     this.id = article.dataset.id ?? "";
     this.url = article.dataset.stream ?? "";
@@ -37,7 +37,7 @@ export class LiveAnswer {
   }
 
   get cursor() {
-    return Number(this.#article.dataset.cursor);
+    return Number(this.article.dataset.cursor);
   }
 
   close() {
@@ -50,13 +50,13 @@ export class LiveAnswer {
   apply({ kind, sequence, payload }) {
     for (const edit of this.#prepare(payload.parts)) edit();
     if (kind === "end") this.#end(payload.status, payload.reason);
-    this.#article.dataset.cursor = String(sequence);
+    this.article.dataset.cursor = String(sequence);
     this.#heardAt = performance.now();
     if (kind !== "end") this.#showStatus();
   }
 
   reset() {
-    return this.#page.refresh(this.id);
+    return this.#page.refresh({ outdated: this.article });
   }
 
   /**
@@ -86,13 +86,13 @@ export class LiveAnswer {
    * @param {PartPatch[]} patches
    */
   #prepare(patches) {
-    const parts = find(".parts", this.#article);
+    const parts = find(".parts", this.article);
     let count = parts.children.length;
     try {
       return patches.map(({ index, kind, ops }) => {
         const isNew = index === count;
         if (isNew) count++;
-        const part = isNew ? newPart(kind) : parts.children[index];
+        const part = isNew ? fromTemplate(`#${kind}-part`) : parts.children[index];
         const selector = `[data-part="${kind}"]`;
         const edit = preparePatch(part.matches(selector) ? part : find(selector, part), ops);
         return () => {
@@ -112,16 +112,18 @@ export class LiveAnswer {
   #end(status, reason) {
     this.close();
     this.#status.remove();
-    delete this.#article.dataset.stream;
-    this.#article.dataset.status = status;
+    delete this.article.dataset.stream;
+    delete this.article.dataset.stop;
+    this.article.dataset.status = status;
     if (reason) {
-      this.#article.dataset.reason = reason;
-      find(".note span", this.#article).textContent = config.notes[reason] ?? reason;
-      find(".note", this.#article).hidden = false;
+      this.article.dataset.reason = reason;
+      find(".note span", this.article).textContent = config.notes[reason] ?? reason;
+      find(".note", this.article).hidden = false;
     } else {
-      find(".note", this.#article).remove();
+      find(".note", this.article).remove();
     }
-    this.#page.ended();
+    const said = this.article.querySelectorAll(".parts > [data-part=text], .note span");
+    this.#page.ended([...said].map((part) => /** @type {HTMLElement} */ (part).innerText).join("\n"));
   }
 
   /** @param {string} reason */
@@ -136,7 +138,7 @@ export class LiveAnswer {
   }
 
   get #status() {
-    return find(".status", this.#article);
+    return find(".status", this.article);
   }
 
   #showStatus() {
@@ -149,10 +151,4 @@ export class LiveAnswer {
     text = this.#trouble || text;
     if (this.#status.textContent !== text) this.#status.textContent = text;
   }
-}
-
-/** @param {string} kind */
-function newPart(kind) {
-  const template = /** @type {HTMLTemplateElement} */ (find(`#${kind}-part`));
-  return document.importNode(find("*", template.content), true);
 }

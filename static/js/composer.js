@@ -1,113 +1,98 @@
-// The text box and the buttons. Typed text leaves the box only once it is stored.
+// The text box and its buttons. Typed text leaves the box only once it is stored.
 
+import { Attachments } from "./attachments.js";
 import { config } from "./config.js";
 import { find } from "./dom.js";
+import { draftKey, dropAllDrafts, dropDraft, loadDraft, saveDraft } from "./draft.js";
+import { Refusal, attempt, fieldsOf, requestPage } from "./requests.js";
 
 /** @import { Page } from "./page.js" */
-/** @import { Scroller } from "./scroller.js" */
-
-// Safari ends a composition before the Enter that confirmed it, and marks it so.
-const IME_KEY_CODE = 229;
 
 export class Composer {
   #form = /** @type {HTMLFormElement} */ (find("#composer"));
   #box = /** @type {HTMLTextAreaElement} */ (find("textarea[name=content]"));
   #page;
-  #scroller;
+  #attachments;
   #queue = Promise.resolve();
   /** @type {Set<string>} */
   #pending = new Set();
 
-  /**
-   * @param {Page} page
-   * @param {Scroller} scroller
-   */
-  constructor(page, scroller) {
+  /** @param {Page} page */
+  constructor(page) {
     this.#page = page;
-    this.#scroller = scroller;
-    this.#box.value ||= sessionStorage.getItem(this.#draftKey) ?? "";
+    const { text, files } = loadDraft();
+    this.#box.value ||= text;
+    this.#attachments = new Attachments(files, () => this.#saveDraft());
     this.#box.addEventListener("input", () => this.#saveDraft());
-    this.#box.addEventListener("keydown", (event) => this.#sendOnEnter(event));
-    this.#form.addEventListener("submit", (event) => {
-      event.preventDefault();
-      const text = this.#box.value;
-      this.#act("send", () => this.#send(text));
-    });
-    find("#actions").addEventListener("submit", (event) => {
-      event.preventDefault();
-      const { id, formAction } = /** @type {HTMLButtonElement} */ (event.submitter);
-      this.#act(formAction, () => (id === "stop" ? this.#stop(formAction) : this.#retry(formAction)));
-    });
-  }
-
-  /** @param {KeyboardEvent} event */
-  #sendOnEnter(event) {
-    const composing = event.isComposing || event.keyCode === IME_KEY_CODE;
-    if (event.key !== "Enter" || event.shiftKey || composing) return;
-    event.preventDefault();
-    this.#form.requestSubmit();
+    this.#form.addEventListener("submit", (event) => this.#submit(event));
+    find("#sign-out").addEventListener("submit", dropAllDrafts);
   }
 
   /**
    * Actions run in turn, so that a Send waits for the Stop before it.
    * @param {string} name a second press while the first is pending does nothing
-   * @param {() => Promise<string | null>} action
+   * @param {() => Promise<unknown>} action
    */
-  #act(name, action) {
+  act(name, action) {
     if (this.#pending.has(name)) return;
     this.#pending.add(name);
-    this.#queue = this.#queue.then(async () => {
-      find("#error").textContent = "";
-      find("#error").textContent = await action().finally(() => this.#pending.delete(name));
-    });
+    const run = () => attempt(action, find("#error")).finally(() => this.#pending.delete(name));
+    this.#queue = this.#queue.then(run, run);
+  }
+
+  /**
+   * @param {string} url
+   * @param {URLSearchParams} fields
+   */
+  async ask(url, fields) {
+    await this.#page.post(url, fields);
+    // On a phone, the keyboard would cover the answer.
+    if (matchMedia("(pointer: fine)").matches) this.#box.focus();
+  }
+
+  /** @param {SubmitEvent} event */
+  #submit(event) {
+    event.preventDefault();
+    const url = event.submitter?.getAttribute("formaction");
+    if (!url) this.#sendWithFiles(this.#box.value);
+    else if (event.submitter?.id === "stop") this.act(url, () => this.#stop(url));
+    else this.act(url, () => this.ask(url, this.#fields("")));
+  }
+
+  /** @param {string} text */
+  async #sendWithFiles(text) {
+    if (await this.#attachments.settled()) this.act("send", () => this.#send(text));
   }
 
   /** @param {string} text */
   async #send(text) {
-    if (text.length > config.messageChars * 2) return config.words.tooLong;
-    const draftKey = this.#draftKey;
-    const error = await this.#page.post(location.pathname, this.#fields(text));
-    if (error) return error;
-    sessionStorage.removeItem(draftKey);
+    if (text.length > config.messageChars * 2) throw new Refusal(config.words.tooLong);
+    const [key, files, fields] = [draftKey(), this.#attachments.files, this.#fields(text)];
+    for (const { id } of files) fields.append("attachment", id);
+    await this.ask(location.pathname, fields);
+    dropDraft(key);
     if (this.#box.value.startsWith(text)) this.#box.value = this.#box.value.slice(text.length);
+    this.#attachments.forget(files);
     this.#saveDraft();
-    this.#showNewAnswer();
-    return null;
   }
 
-  /** @param {string} url */
+  /**
+   * The effect arrives by the stream, so that a selection survives it.
+   * @param {string} url
+   */
   #stop(url) {
-    return this.#page.tell(url, this.#fields(""));
-  }
-
-  /** @param {string} url */
-  async #retry(url) {
-    const error = await this.#page.post(url, this.#fields(""));
-    if (!error) this.#showNewAnswer();
-    return error;
-  }
-
-  #showNewAnswer() {
-    this.#scroller.jumpToEnd();
-    this.#box.focus();
+    const headers = { Accept: "application/json" };
+    return requestPage(url, { method: "POST", body: this.#fields(""), headers });
   }
 
   /** @param {string} content */
   #fields(content) {
-    const fields = new URLSearchParams(/** @type {any} */ (new FormData(this.#form)));
+    const fields = fieldsOf(this.#form);
     fields.set("content", content);
     return fields;
   }
 
-  get #draftKey() {
-    return `holdfast:draft:${this.#form.dataset.user}:${location.pathname}`;
-  }
-
   #saveDraft() {
-    try {
-      sessionStorage.setItem(this.#draftKey, this.#box.value);
-    } catch {
-      sessionStorage.removeItem(this.#draftKey); // past the quota: keep no stale copy
-    }
+    saveDraft({ text: this.#box.value, files: this.#attachments.files });
   }
 }

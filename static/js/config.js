@@ -15,11 +15,15 @@
  * @property {number} longestBackoffMs
  * @property {number} failures
  * @property {number} requestMs
+ * @property {number} uploadMs
  *
  * @typedef {object} Config
  * @property {Limits} limits
  * @property {number} heartbeatMs
+ * @property {number} changesMs
  * @property {number} messageChars
+ * @property {number} fileBytes
+ * @property {number} files
  * @property {Record<string, string>} notes a sentence for each reason
  * @property {Record<string, string>} words
  */

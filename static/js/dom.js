@@ -1,3 +1,5 @@
+const ANNOUNCEMENT_MS = 5000; // long enough to be noticed; then it would only be a double
+
 /**
  * An element that the page's templates guarantee.
  * @template {Element} [T=HTMLElement]
@@ -27,4 +29,35 @@ export function pause(ms, signal) {
     const timer = setTimeout(finish, signal?.aborted ? 0 : ms);
     signal?.addEventListener("abort", finish);
   });
+}
+
+/** @param {string} selector */
+export function fromTemplate(selector) {
+  const template = /** @type {HTMLTemplateElement} */ (find(selector));
+  return document.importNode(find("*", template.content), true);
+}
+
+/**
+ * Takes over a plain click or a submit from every element that matches, later ones too.
+ * @param {"click" | "submit"} type
+ * @param {string} selector
+ * @param {(element: any) => unknown} handle
+ */
+export function on(type, selector, handle) {
+  document.addEventListener(type, (event) => {
+    const element = event.target instanceof Element && event.target.closest(selector);
+    if (!element || ("ctrlKey" in event && (event.ctrlKey || event.metaKey))) return;
+    event.preventDefault();
+    handle(element);
+  });
+}
+
+/**
+ * Has a screen reader say this once.
+ * @param {string} words
+ */
+export function announce(words) {
+  const spoken = new Text(words);
+  find("#announcer").replaceChildren(spoken);
+  setTimeout(() => spoken.remove(), ANNOUNCEMENT_MS);
 }

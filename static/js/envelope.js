@@ -85,7 +85,7 @@ function hasParts({ parts }) {
         isObject(part) &&
         isCount(part.index) &&
         (at === 0 || part.index > parts[at - 1].index) &&
-        ["text", "reasoning"].includes(part.kind) &&
+        ["text", "reasoning", "trimmed"].includes(part.kind) &&
         isPatch(part.ops),
     )
   );

@@ -1,12 +1,21 @@
+import { watchChanges } from "./changes.js";
 import { Composer } from "./composer.js";
 import { enableCodeCopy } from "./copy.js";
+import { enableDialogs } from "./dialog.js";
 import { find } from "./dom.js";
 import { enableFootnotes } from "./footnotes.js";
+import { enableKeys } from "./keys.js";
 import { watchLocalModel } from "./local-model.js";
+import { enableMessageActions } from "./messages.js";
 import { Page } from "./page.js";
 import { Scroller } from "./scroller.js";
 
-new Composer(new Page(), new Scroller(find("[data-scroller]")));
+const page = new Page(new Scroller(find("[data-scroller]"), find("#latest")));
+enableMessageActions(page, new Composer(page));
+enableDialogs(page);
+enableKeys();
 enableCodeCopy(find("#thread"));
 enableFootnotes(find("#thread"));
+watchChanges(page);
 watchLocalModel();
+document.querySelector("#chats [aria-current]")?.scrollIntoView({ block: "nearest" });

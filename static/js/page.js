@@ -1,133 +1,112 @@
 // The page as the server renders it. Every change ends by merging a fresh copy in.
 
 import { LiveAnswer } from "./answer.js";
-import { config } from "./config.js";
-import { find } from "./dom.js";
-import { StreamError } from "./sse.js";
+import { announce, find } from "./dom.js";
+import { merge, swap } from "./merge.js";
+import { requestPage } from "./requests.js";
+
+/** @import { Reply } from "./requests.js" */
+/** @import { Scroller } from "./scroller.js" */
 
 export class Page {
   #thread = find("#thread");
+  #scroller;
   /** @type {LiveAnswer | null} */
   #answer = null;
+  #changes = 0; // a refresh that one of the user's own overtakes is out of date
+  #busy = 0;
 
-  constructor() {
-    this.#followRunningAnswer();
+  /** @param {Scroller} scroller */
+  constructor(scroller) {
+    this.#scroller = scroller;
+    this.#follow();
   }
 
   /**
-   * Posts a form. Resolves to a sentence if that did not work, and to null if it did.
+   * Posts a form, and shows the end of the page that it leads to.
    * @param {string} url
    * @param {URLSearchParams} body
-   * @returns {Promise<string | null>}
    */
   async post(url, body) {
-    try {
-      const response = await request(url, { method: "POST", body });
-      const fresh = await parse(response);
-      if (!response.ok) return refusal(response, fresh);
-      this.#merge(fresh, response.url);
-      return null;
-    } catch (error) {
-      return sentenceFor(error);
-    }
+    const { html } = await this.visit(url, { method: "POST", body });
+    // Only now: after a lost reply, the same id makes a second try harmless.
+    const requestId = "#composer [name=request_id]";
+    find(requestId).replaceWith(find(requestId, html));
+    this.#scroller.jumpToEnd();
   }
 
   /**
-   * Posts a form whose effect arrives by the stream, so that a selection survives it.
    * @param {string} url
-   * @param {URLSearchParams} body
-   * @returns {Promise<string | null>}
+   * @param {RequestInit} [options]
    */
-  async tell(url, body) {
-    try {
-      const headers = { Accept: "application/json" };
-      const response = await request(url, { method: "POST", body, headers });
-      return response.ok ? null : refusal(response, await parse(response));
-    } catch (error) {
-      return sentenceFor(error);
+  async visit(url, options) {
+    this.#busy++;
+    const reply = await requestPage(url, options).finally(() => this.#busy--);
+    this.#changes++;
+    history.replaceState(null, "", reply.url);
+    this.#show(reply);
+    return reply;
+  }
+
+  /**
+   * Takes in what has changed elsewhere.
+   * @param {{ always?: boolean, outdated?: Element }} [options]
+   */
+  async refresh({ always, outdated } = {}) {
+    const changes = this.#changes;
+    const url = new URL(location.href);
+    if (this.#answer) url.searchParams.set("at", this.#answer.id);
+    const stamp = always || outdated ? "" : this.#thread.dataset.stamp;
+    const reply = await requestPage(url, { headers: stamp ? { "If-None-Match": stamp } : {} });
+    if (reply.status === 304 || this.#busy || changes !== this.#changes) return;
+    this.#changes++;
+    this.#show(reply, outdated);
+  }
+
+  /** @param {string} href */
+  async loadEarlier(href) {
+    const first = find("article", this.#thread);
+    const url = new URL(href);
+    url.searchParams.set("at", first.dataset.id ?? "");
+    url.searchParams.set("before", first.dataset.id ?? "");
+    const { html } = await requestPage(url);
+    if (first !== this.#thread.firstElementChild) return;
+    this.#scroller.keepInPlace(first, () => {
+      this.#thread.prepend(...find("#thread", html).children);
+      swap(find("#earlier"), find("#earlier", html));
+    });
+  }
+
+  /** @param {string} words all that the answer came to */
+  ended(words) {
+    announce(words);
+    this.#follow();
+    this.refresh().catch(() => {}); // for the sidebar; the next look tries again
+  }
+
+  /**
+   * @param {Reply} reply
+   * @param {Element} [outdated]
+   */
+  #show({ html }, outdated) {
+    if (html.documentElement.lang !== document.documentElement.lang) location.reload();
+    merge(html, outdated);
+    this.#follow();
+  }
+
+  /** Follows the last answer if it is running, and sets the composer to match. */
+  #follow() {
+    const last = /** @type {HTMLElement} */ (this.#thread.lastElementChild);
+    const running = last.dataset.status === "streaming" ? last : undefined;
+    if (this.#answer?.article !== running) {
+      this.#answer?.close();
+      this.#answer = running ? new LiveAnswer(running, this) : null;
     }
-  }
-
-  /** @param {string} at the id of a message that must stay in view */
-  async refresh(at) {
-    const asking = this.#answer;
-    const response = await request(`${location.pathname}?at=${at}`);
-    if (!response.ok) throw new StreamError(response.status === 404 ? "gone" : "connection_lost");
-    const fresh = await parse(response);
-    if (asking === this.#answer) this.#merge(fresh, location.href);
-  }
-
-  ended() {
     const stop = find("#stop");
-    if (document.activeElement === stop) find("textarea[name=content]").focus();
-    stop.hidden = true;
-    find("#send").hidden = false;
+    if (!running && document.activeElement === stop) find("textarea[name=content]").focus();
+    stop.hidden = !running;
+    stop.setAttribute("formaction", last.dataset.stop ?? "");
+    find("#send").hidden = Boolean(running);
+    find("#composer [name=parent]").setAttribute("value", last.dataset.id ?? "");
   }
-
-  /**
-   * @param {Document} fresh
-   * @param {string} url
-   */
-  #merge(fresh, url) {
-    const incoming = [...find("#thread", fresh).children];
-    this.#answer?.close();
-    // Finished messages stay as they are, with their selections and open panels.
-    const present = [...this.#thread.children];
-    const from = incoming.findIndex((element, at) => !isSame(present[at], element));
-    const kept = from < 0 ? incoming.length : from;
-    for (const element of present.slice(kept)) element.remove();
-    this.#thread.append(...incoming.slice(kept));
-
-    for (const region of document.querySelectorAll("[data-swap]")) {
-      region.replaceWith(find(`#${region.id}`, fresh));
-    }
-    document.title = fresh.title;
-    history.replaceState(null, "", url);
-    this.#followRunningAnswer();
-  }
-
-  #followRunningAnswer() {
-    const article = this.#thread.querySelector("article[data-status=streaming]");
-    this.#answer = article instanceof HTMLElement ? new LiveAnswer(article, this) : null;
-  }
-}
-
-/**
- * @param {Element | undefined} old
- * @param {Element} fresh
- */
-function isSame(old, fresh) {
-  const finished = old?.matches("article:not([data-status=streaming])");
-  return finished && old?.id === fresh.id;
-}
-
-/**
- * @param {string} url
- * @param {RequestInit} [options]
- */
-async function request(url, options) {
-  const signal = AbortSignal.timeout(config.limits.requestMs);
-  const response = await fetch(url, { ...options, signal });
-  if (new URL(response.url).pathname.startsWith("/accounts/")) throw new StreamError("signed_out");
-  return response;
-}
-
-/** @param {Response} response */
-async function parse(response) {
-  return new DOMParser().parseFromString(await response.text(), "text/html");
-}
-
-/**
- * @param {Response} response
- * @param {Document} fresh
- */
-function refusal({ status }, fresh) {
-  const { tooLong, gone, failed } = config.words;
-  const said = fresh.querySelector("#error")?.textContent;
-  return { 413: tooLong, 404: gone }[status] ?? (said || failed);
-}
-
-/** @param {unknown} error */
-function sentenceFor(error) {
-  return error instanceof StreamError ? config.words.signedOut : config.words.offline;
 }

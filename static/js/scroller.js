@@ -4,13 +4,23 @@ const TOLERANCE_PX = 40;
 
 export class Scroller {
   #element;
+  #button;
   #following = true;
   #top = 0;
 
-  /** @param {HTMLElement} element */
-  constructor(element) {
+  /**
+   * @param {HTMLElement} element
+   * @param {HTMLElement} button jumps to the latest text
+   */
+  constructor(element, button) {
     this.#element = element;
+    this.#button = button;
     this.jumpToEnd();
+    document.getElementById(location.hash.slice(1))?.scrollIntoView();
+    button.addEventListener("click", () => {
+      this.jumpToEnd();
+      element.focus();
+    });
     element.addEventListener("scroll", () => this.#noticeMovement(), { passive: true });
     // A smooth scroll starts a frame after its wheel event, too late to beat new text.
     element.addEventListener(
@@ -31,7 +41,17 @@ export class Scroller {
   jumpToEnd() {
     this.#element.scrollTop = this.#element.scrollHeight;
     this.#top = this.#element.scrollTop;
-    this.#following = true;
+    this.#following = this.#button.hidden = true;
+  }
+
+  /**
+   * @param {Element} anchor
+   * @param {() => void} change adds something above the anchor
+   */
+  keepInPlace(anchor, change) {
+    const before = anchor.getBoundingClientRect().top;
+    change();
+    this.#element.scrollTop += anchor.getBoundingClientRect().top - before;
   }
 
   #noticeMovement() {
@@ -41,5 +61,7 @@ export class Scroller {
     if (scrollTop < this.#top && below > 1) this.#following = false;
     if (scrollTop > this.#top && below <= TOLERANCE_PX) this.#following = true;
     this.#top = scrollTop;
+    const atEnd = this.#following || below <= TOLERANCE_PX;
+    if (this.#button.hidden !== atEnd) this.#button.hidden = atEnd;
   }
 }

@@ -1,11 +1,12 @@
 """Anthropic's Messages protocol."""
 
+from base64 import b64encode
 from collections.abc import Iterator
 
 from streaming import limits
 from streaming.deltas import Delta, Finish, Reasoning, Text, ToolCall, Usage
+from streaming.prompt import Prompt, Turn
 from streaming.providers import errors
-from streaming.providers.base import Prompt
 from streaming.providers.fields import Json, count, get, parse
 from streaming.providers.http import Dialect, HttpProvider
 from streaming.reasons import Reason
@@ -33,11 +34,27 @@ class Anthropic(HttpProvider):
     def _question(self, prompt: Prompt) -> tuple[str, Json, Dialect]:
         body = {
             "model": prompt.model,
-            "messages": prompt.messages(),
+            "messages": [
+                {"role": turn.role, "content": _content(turn)}
+                for turn in prompt.turns()
+            ],
             "max_tokens": limits.OUTPUT_TOKENS,
             "stream": True,
         }
+        if prompt.instructions:
+            body["system"] = prompt.instructions
         return "/v1/messages", body, Messages()
+
+
+def _content(turn: Turn) -> str | list[Json]:
+    if not turn.images:
+        return turn.text
+    blocks: list[Json] = []
+    for image in turn.images:
+        data = b64encode(image.read_bytes()).decode()
+        source = {"type": "base64", "media_type": "image/jpeg", "data": data}
+        blocks.append({"type": "image", "source": source})
+    return [*blocks, {"type": "text", "text": turn.text}] if turn.text else blocks
 
 
 class Messages:

@@ -1,31 +1,10 @@
 """The seam between a chat and a model."""
 
-from collections.abc import AsyncGenerator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import AsyncGenerator
 from typing import Protocol
 
 from streaming.deltas import Delta
-
-
-@dataclass(frozen=True)
-class Turn:
-    role: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Prompt:
-    model: str
-    turns: Sequence[Turn]
-
-    def messages(self) -> list[dict[str, str]]:
-        """Providers reject blank turns, and some demand that the roles alternate."""
-        spoken = (turn for turn in self.turns if turn.text.strip())
-        return [
-            {"role": role, "content": "\n\n".join(turn.text for turn in run)}
-            for role, run in groupby(spoken, key=lambda turn: turn.role)
-        ]
+from streaming.prompt import Prompt
 
 
 class Provider(Protocol):

@@ -20,6 +20,11 @@ _OVERFLOW = re.compile(
     r"|input token count.{0,40}exceeds the maximum|sequence length is greater than",
     re.IGNORECASE,
 )
+_NO_IMAGES = re.compile(
+    r"(support|accept)\w*.{0,30}(image|vision|multi-?modal)|not a multi-?modal"
+    r"|(image|vision).{0,40}(not|only) supported|unknown variant .image_url",
+    re.IGNORECASE,
+)
 _BUSY = re.compile(r'overloaded|rate_limit|"code": ?429', re.IGNORECASE)
 
 
@@ -30,8 +35,10 @@ def refusal(status: int, headers: Mapping[str, str], body: str) -> StreamError:
         return StreamError(Reason.QUOTA_EXHAUSTED, detail)
     if status in (429, 529):
         return StreamError(Reason.RATE_LIMITED, detail, retry_after=_wait(headers))
-    if _OVERFLOW.search(body):
+    if status == 413 or _OVERFLOW.search(body):
         return StreamError(Reason.CONTEXT_OVERFLOW, detail)
+    if _NO_IMAGES.search(body):
+        return StreamError(Reason.IMAGES_REFUSED, detail)
     if status in (401, 403):
         return StreamError(Reason.KEY_REFUSED, detail)
     if status == 404:

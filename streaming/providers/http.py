@@ -12,8 +12,8 @@ import httpx
 
 from streaming import limits, sse
 from streaming.deltas import Delta
+from streaming.prompt import Prompt
 from streaming.providers import errors, fields
-from streaming.providers.base import Prompt
 from streaming.reasons import Reason, StreamError
 
 _NOT_A_STREAM = ("application/json", "text/html")
@@ -41,13 +41,13 @@ class HttpProvider(ABC):
 
     @abstractmethod
     def _question(self, prompt: Prompt) -> tuple[str, fields.Json, Dialect]:
-        """The path, the body, and the reader of the reply."""
+        """The path, the body, and the reader of the reply. It may read images."""
 
     async def prepare(self) -> None:
         await asyncio.to_thread(_ssl_context)
 
     async def stream(self, prompt: Prompt) -> AsyncGenerator[Delta, None]:
-        path, body, dialect = self._question(prompt)
+        path, body, dialect = await asyncio.to_thread(self._question, prompt)
         async with self._request("POST", path, body) as response:
             if response.headers.get("content-type", "").startswith(_NOT_A_STREAM):
                 raise errors.reported(await _read(response, limits.ERROR_BODY_BYTES))

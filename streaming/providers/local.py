@@ -18,8 +18,8 @@ from typing import Literal
 
 from streaming import limits
 from streaming.deltas import Delta, Reasoning, Text, Usage
+from streaming.prompt import Prompt
 from streaming.providers import errors, openai
-from streaming.providers.base import Prompt
 from streaming.providers.fields import Json
 from streaming.reasons import Reason, StreamError
 
@@ -104,7 +104,7 @@ class _Worker:
         self._sender.submit(
             self._send,
             number=number,
-            messages=prompt.messages(),
+            messages=openai.messages(prompt),
             max_tokens=limits.LOCAL_OUTPUT_TOKENS,
         )
 

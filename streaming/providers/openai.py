@@ -2,11 +2,12 @@
 
 import json
 import re
+from base64 import b64encode
 from collections.abc import Iterator
 
 from streaming.deltas import Delta, Finish, Reasoning, Text, ToolCall, Usage
+from streaming.prompt import Prompt, Turn
 from streaming.providers import errors
-from streaming.providers.base import Prompt
 from streaming.providers.fields import Json, count, get, objects, parse
 from streaming.providers.http import Dialect, HttpProvider
 from streaming.reasons import Reason
@@ -42,11 +43,27 @@ class OpenAI(HttpProvider):
     def _question(self, prompt: Prompt) -> tuple[str, Json, Dialect]:
         body = {
             "model": prompt.model,
-            "messages": prompt.messages(),
+            "messages": messages(prompt),
             "stream": True,
             "stream_options": {"include_usage": True},
         }
         return "/chat/completions", body, ChatCompletions()
+
+
+def messages(prompt: Prompt) -> list[Json]:
+    system = [Turn("system", prompt.instructions)] if prompt.instructions else []
+    turns = system + prompt.turns()
+    return [{"role": turn.role, "content": _content(turn)} for turn in turns]
+
+
+def _content(turn: Turn) -> str | list[Json]:
+    if not turn.images:
+        return turn.text  # not every server takes a list
+    blocks: list[Json] = []
+    for image in turn.images:
+        url = f"data:image/jpeg;base64,{b64encode(image.read_bytes()).decode()}"
+        blocks.append({"type": "image_url", "image_url": {"url": url}})
+    return [*blocks, {"type": "text", "text": turn.text}] if turn.text else blocks
 
 
 def finish(word: str) -> Finish:

@@ -4,7 +4,7 @@ from streaming.deltas import Finish, fold
 from streaming.generation import Generation
 from streaming.limits import Tuning
 from streaming.providers.anthropic import Messages
-from streaming.providers.base import Prompt
+from streaming.prompt import Prompt
 from streaming.providers.http import decode
 from streaming.providers.openai import ChatCompletions
 from tests.support.waiting import run

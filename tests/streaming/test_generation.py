@@ -13,7 +13,7 @@ from streaming.deltas import Text, fold
 from streaming.generation import Generation
 from streaming.providers import errors
 from streaming.providers.anthropic import Anthropic
-from streaming.providers.base import Prompt, Turn
+from streaming.prompt import Prompt, Turn
 from streaming.providers.openai import OpenAI
 from tests.support.services import free_port
 from tests.support.waiting import PATIENCE
@@ -31,7 +31,7 @@ def ask(model, monkeypatch):
         content = []
         generation = Generation(
             kind(url, KEY, connect_seconds=PATIENCE),
-            Prompt("alpha", [Turn(*turn) for turn in turns]),
+            Prompt("alpha", [Turn(*turns[-1])], [Turn(*turn) for turn in turns[:-1]]),
             limits.Tuning(**tuning),
             content.append,
         )

@@ -1,0 +1,24 @@
+"""Prints the text of the PDF on standard input, up to just past a given length."""
+
+import io
+import sys
+
+LOCKED = 3
+
+
+def main() -> None:
+    import pypdf  # here, so that the server never loads it
+
+    room = int(sys.argv[1])
+    try:
+        for page in pypdf.PdfReader(io.BytesIO(sys.stdin.buffer.read())).pages:
+            text = page.extract_text() + "\n\n"
+            sys.stdout.buffer.write(text.encode(errors="replace"))
+            if (room := room - len(text)) < 0:
+                break
+    except pypdf.errors.FileNotDecryptedError:
+        sys.exit(LOCKED)
+
+
+if __name__ == "__main__":
+    main()

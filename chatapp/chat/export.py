@@ -1,0 +1,48 @@
+"""Chats as JSON. `docs/using.md` describes the format."""
+
+from collections.abc import Collection
+from typing import Any
+from uuid import UUID
+
+from chatapp.chat.models import Conversation, Message
+from streaming import deltas
+
+FORMAT_VERSION = 1
+
+
+def as_json(conversation_ids: Collection[UUID]) -> list[dict[str, Any]]:
+    chats = Conversation.objects.filter(id__in=conversation_ids).order_by("created_at")
+    return [
+        {
+            "id": chat.id,
+            "title": chat.title,
+            "instructions": chat.instructions,
+            "pinned": chat.pinned,
+            "createdAt": chat.created_at,
+            "messages": sorted(
+                map(_message, chat.messages.all()), key=lambda message: message["id"]
+            ),
+        }
+        for chat in chats.prefetch_related("messages__attachments")
+    ]
+
+
+def _message(message: Message) -> dict[str, Any]:
+    return {
+        "id": message.id,
+        "parent": message.parent_id,
+        "role": message.role,
+        "createdAt": message.created_at,
+        "model": message.model_name or None,
+        "status": message.status,
+        "reason": message.reason or None,
+        "parts": [deltas.dump(part) for part in message.content],
+        "attachments": [
+            {
+                "name": file.name,
+                "url": file.get_absolute_url(),
+                "text": file.text or None,
+            }
+            for file in message.attachments.all()
+        ],
+    }

@@ -1,0 +1,88 @@
+"""Every way of asking a model: send, edit, retry and continue."""
+
+from collections.abc import Callable
+from functools import partial
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST
+
+from chatapp.chat import turns
+from chatapp.chat.models import Conversation, Message, Role
+from chatapp.live.runtime import NoRoomError
+from chatapp.live.starting import start_answer
+from chatapp.web import page, wording
+from chatapp.web.access import own_message, user_of
+from chatapp.web.forms import AnswerForm, EditForm, SendForm, first_error
+
+Refuse = Callable[..., HttpResponse]
+
+
+def send(request: HttpRequest, conversation: Conversation | None) -> HttpResponse:
+    user = user_of(request)
+    form = SendForm(request.POST, user=user, conversation=conversation)
+    valid, parent_id = form.is_valid(), form.cleaned_data.get("parent")
+    refuse = partial(page.show, request, conversation, at=parent_id)
+    if not valid:
+        return refuse(error=first_error(form), status=400)
+    if conversation:
+        store = partial(turns.ask, conversation, parent_id, form.question)
+    else:
+        instructions = form.cleaned_data["instructions"]
+        store = partial(turns.begin, user, instructions, form.question)
+    return _start(form, ("send", user.id, parent_id, form.question), store, refuse)
+
+
+@require_POST
+def edit(request: HttpRequest, question_id: int) -> HttpResponse:
+    """The edited question is a new version beside the old, with the same files."""
+    old = own_message(request, question_id, Role.USER)
+    form = EditForm(request.POST, attachments=list(old.attachments.defer("text")))
+    refuse = partial(page.show, request, old.conversation, editing=old.id)
+    if not form.is_valid():
+        return refuse(error=first_error(form), status=400)
+    store = partial(turns.ask, old.conversation, old.parent_id, form.question)
+    return _start(form, ("edit", old.id, form.question), store, refuse)
+
+
+@require_http_methods(["GET", "POST"])
+@never_cache
+def retry(request: HttpRequest, answer_id: int) -> HttpResponse:
+    old = own_message(request, answer_id, Role.ASSISTANT)
+    if request.method == "GET":
+        context = {"answer": old, "model": old.model, **page.asking()}
+        return render(request, "dialogs/another_model.html", context)
+    return _answer(request, old, old.parent_id)
+
+
+@require_POST
+def continue_(request: HttpRequest, answer_id: int) -> HttpResponse:
+    cut = own_message(request, answer_id, Role.ASSISTANT)
+    if not cut.reason:
+        error = str(wording.OUT_OF_DATE)
+        return page.show(request, cut.conversation, at=cut.id, error=error, status=400)
+    return _answer(request, cut, cut.id)
+
+
+def _answer(request: HttpRequest, old: Message, parent_id: int | None) -> HttpResponse:
+    form = AnswerForm(request.POST, usual_model=old.model)
+    refuse = partial(page.show, request, old.conversation, at=old.id)
+    if not form.is_valid():
+        return refuse(error=first_error(form), status=400)
+    store = partial(turns.answer, old.conversation, parent_id)
+    return _start(form, ("answer", old.id, parent_id), store, refuse)
+
+
+def _start(
+    form: AnswerForm,
+    subject: tuple[object, ...],
+    store: Callable[[str, UUID], Message],
+    refuse: Refuse,
+) -> HttpResponse:
+    try:
+        answer = start_answer(form.cleaned_data["model"], form.key(subject), store)
+    except NoRoomError:
+        return refuse(error=str(wording.NO_ROOM), status=503)
+    return redirect(answer.conversation)

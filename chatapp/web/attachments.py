@@ -1,0 +1,53 @@
+"""Files go up one at a time, ahead of the message that will carry them."""
+
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.vary import vary_on_cookie
+
+from chatapp.chat import files
+from chatapp.web import wording
+from chatapp.web.access import user_of
+from streaming import limits
+
+
+@require_POST
+def upload(request: HttpRequest) -> HttpResponse:
+    file = request.FILES.get("file")
+    if file is None:
+        return JsonResponse({"error": _("Choose a file first.")}, status=400)
+    if (file.size or 0) > limits.FILE_BYTES:
+        return JsonResponse({"error": wording.FILE_TOO_LARGE}, status=413)
+    try:
+        kept = files.keep(user_of(request), file.name or "", file.read())
+    except ValidationError as error:
+        return JsonResponse({"error": error.message}, status=400)
+    url = kept.get_absolute_url()
+    facts = {"id": kept.id, "name": kept.name, "url": url, "isImage": kept.is_image}
+    return JsonResponse(facts, status=201)
+
+
+@require_safe
+@vary_on_cookie
+@cache_control(private=True, max_age=24 * 3600)
+def fetch(request: HttpRequest, attachment_id: UUID) -> HttpResponse:
+    """Only a JPEG that we wrote ourselves is shown. Anything else is a download."""
+    own = user_of(request).attachments.defer("text")
+    attachment = get_object_or_404(own, id=attachment_id)
+    try:
+        with attachment.file.open() as file:
+            data = file.read()
+    except FileNotFoundError:
+        raise Http404 from None
+    if attachment.is_image:
+        kind, name = "image/jpeg", f"{attachment.name.rsplit('.', 1)[0]}.jpg"
+    else:
+        kind, name = "application/octet-stream", attachment.name
+    disposition = content_disposition_header(not attachment.is_image, name)
+    return HttpResponse(data, kind, headers={"Content-Disposition": disposition})

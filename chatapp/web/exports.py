@@ -1,0 +1,104 @@
+"""Taking one's words elsewhere."""
+
+import json
+from collections.abc import AsyncIterator
+from uuid import UUID
+
+from asgiref.sync import sync_to_async
+from django.core.serializers.json import DjangoJSONEncoder
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.utils import formats, timezone
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+from markdown_it import MarkdownIt
+
+from chatapp.accounts.models import User
+from chatapp.chat import export
+from chatapp.chat.models import Message, Role
+from chatapp.chat.tree import Tree
+from chatapp.web import wording
+from chatapp.web.access import number_in, own_conversation, own_message, user_of
+from streaming import limits
+from streaming.reasons import Reason
+
+
+@require_safe
+@never_cache
+def source(request: HttpRequest, message_id: int) -> HttpResponse:
+    """For Copy: the markdown as it was written, with no repair and no reasoning."""
+    text = own_message(request, message_id, *Role).text
+    return HttpResponse(text, content_type="text/plain; charset=utf-8")
+
+
+@require_safe
+@never_cache
+def markdown(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
+    conversation = own_conversation(request, conversation_id)
+    tree, at = Tree(conversation), number_in(request, "at")
+    path = tree.path_to(tree.newest_under(at if at and at in tree else None))
+    messages = Message.objects.prefetch_related("attachments").in_bulk(path)
+    sections = [f"# {conversation.title}", *(_section(messages[id_]) for id_ in path)]
+    name = slugify(conversation.title, allow_unicode=True)[:60] or "chat"
+    return HttpResponse(
+        "\n\n".join(sections) + "\n",
+        content_type="text/markdown; charset=utf-8",
+        headers={"Content-Disposition": content_disposition_header(True, f"{name}.md")},
+    )
+
+
+def _section(message: Message) -> str:
+    speaker = _("You") if message.role == Role.USER else message.model_name
+    time = formats.date_format(timezone.localtime(message.created_at), "Y-m-d H:i")
+    text = message.text.rstrip()
+    blocks = [f"## {speaker} · {time}", _with_its_fence_closed(text)]
+    blocks += [
+        "> " + _("Attached: %s") % file.name for file in message.attachments.all()
+    ]
+    if message.reason:
+        note = wording.NOTES[Reason(message.reason)]
+        blocks.append(f"> **{_('Incomplete')}** (`{message.reason}`). {note}")
+    elif message.is_streaming:
+        blocks.append(f"> **{_('Incomplete')}** (`streaming`). {_('Answering')}")
+    return "\n\n".join(filter(None, blocks))
+
+
+def _with_its_fence_closed(text: str) -> str:
+    """Left open, it would turn the rest of the file into code."""
+    if "```" in text or "~~~" in text:
+        last = MarkdownIt("commonmark", {"html": False}).parse(f"{text}\n\nafter")[-1]
+        if last.type == "fence":
+            return f"{text}\n{last.markup}"
+    return text
+
+
+@require_safe
+@never_cache
+def everything(request: HttpRequest) -> StreamingHttpResponse:
+    name = f"holdfast-{timezone.localdate()}.json"
+    return StreamingHttpResponse(
+        _as_json(user_of(request)),
+        content_type="application/json",
+        headers={"Content-Disposition": content_disposition_header(True, name) or ""},
+    )
+
+
+async def _as_json(user: User) -> AsyncIterator[str]:
+    """A few chats at a time, so that a long history takes no more memory."""
+    chats = user.conversations.order_by("created_at").values_list("id", flat=True)
+    ids = [id_ async for id_ in chats]
+    head = {"version": export.FORMAT_VERSION, "instructions": user.instructions}
+    yield _dumps(head).removesuffix("}") + ', "conversations": ['
+    separator = "\n"
+    for start in range(0, len(ids), limits.EXPORTED_PER_QUERY):
+        some = ids[start : start + limits.EXPORTED_PER_QUERY]
+        for chat in await sync_to_async(export.as_json)(some):
+            yield separator + _dumps(chat)
+            separator = ",\n"
+    yield "\n]}\n"
+
+
+def _dumps(value: object) -> str:
+    return json.dumps(value, cls=DjangoJSONEncoder, ensure_ascii=False)

@@ -1,0 +1,68 @@
+// The links and buttons under each message. But for Copy, all work without this too.
+
+import { config } from "./config.js";
+import { copyText } from "./copy.js";
+import { announce, find, on, pause } from "./dom.js";
+import { Refusal, fieldsOf, request, requestPage } from "./requests.js";
+
+/** @import { Composer } from "./composer.js" */
+/** @import { Page } from "./page.js" */
+
+const CONFIRMATION_MS = 1600;
+
+/**
+ * @param {Page} page
+ * @param {Composer} composer
+ */
+export function enableMessageActions(page, composer) {
+  /** @type {Record<string, (element: any) => Promise<unknown>>} */
+  const actions = {
+    "[data-copy]": copy,
+    "[data-edit]": edit,
+    ".versions a[href]": (link) => showVersion(page, link),
+    "#earlier a": (link) => page.loadEarlier(link.href),
+    "#chats .more": (link) => page.visit(link.href),
+  };
+  for (const [selector, action] of Object.entries(actions)) {
+    on("click", selector, (element) => composer.act(selector, () => action(element)));
+  }
+  on("submit", "form.edit", (form) => {
+    composer.act("edit", () => composer.ask(form.action, fieldsOf(form)));
+  });
+  on("click", "form.edit [data-cancel]", (link) => {
+    const question = link.closest("article");
+    find("form.edit", question).remove();
+    find("[data-edit]", question).focus();
+  });
+}
+
+/** @param {HTMLElement} button */
+async function copy(button) {
+  const { status, text } = await request(button.dataset.copy ?? "");
+  if (status !== 200) throw new Refusal(config.words.failed);
+  await copyText(text).catch(() => Promise.reject(new Refusal(config.words.notCopied)));
+  announce(config.words.copied);
+  button.classList.add("copied");
+  pause(CONFIRMATION_MS).then(() => button.classList.remove("copied"));
+}
+
+/** @param {HTMLAnchorElement} link */
+async function edit(link) {
+  const question = /** @type {HTMLElement} */ (link.closest("article"));
+  const { html } = await requestPage(link.href);
+  find("footer", question).before(find("form.edit", html));
+  const box = /** @type {HTMLTextAreaElement} */ (find("textarea", question));
+  box.focus();
+  box.setSelectionRange(box.value.length, box.value.length);
+}
+
+/**
+ * @param {Page} page
+ * @param {HTMLAnchorElement} link
+ */
+async function showVersion(page, link) {
+  await page.visit(link.href);
+  const pager = find(`${link.hash} .versions`);
+  const onward = pager.querySelector(`[rel=${link.rel}][href]`) ?? find("[href]", pager);
+  if (onward instanceof HTMLElement) onward.focus();
+}
