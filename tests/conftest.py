@@ -94,10 +94,11 @@ def relay(server):
 
 
 @pytest.fixture
-def context(browser):
+def context(request, browser):
     """A browser profile whose pages may throw no error and break no CSP rule."""
-    errors = []
-    profile = browser.new_context(viewport={"width": 1280, "height": 800})
+    errors, mark = [], request.node.get_closest_marker("browser")
+    options = {"viewport": {"width": 1280, "height": 800}, "timezone_id": "UTC"}
+    profile = browser.new_context(**options | (mark.kwargs if mark else {}))
     profile.on("weberror", lambda error: errors.append(error.error.stack))
     profile.on(
         "console",

@@ -17,7 +17,7 @@ from markdown_it import MarkdownIt
 
 from chatapp.accounts.models import User
 from chatapp.chat import export
-from chatapp.chat.models import Message, Role
+from chatapp.chat.models import Message, Role, Status
 from chatapp.chat.tree import Tree
 from chatapp.web import wording
 from chatapp.web.access import number_in, own_conversation, own_message, user_of
@@ -57,11 +57,10 @@ def _section(message: Message) -> str:
     blocks += [
         "> " + _("Attached: %s") % file.name for file in message.attachments.all()
     ]
-    if message.reason:
-        note = wording.NOTES[Reason(message.reason)]
-        blocks.append(f"> **{_('Incomplete')}** (`{message.reason}`). {note}")
-    elif message.is_streaming:
-        blocks.append(f"> **{_('Incomplete')}** (`streaming`). {_('Answering')}")
+    if message.status != Status.COMPLETE:
+        note = wording.NOTES[Reason(message.reason)] if message.reason else ""
+        mark = _("Incomplete")
+        blocks.append(f"> **{mark}** (`{message.reason or message.status}`) {note}")
     return "\n\n".join(filter(None, blocks))
 
 

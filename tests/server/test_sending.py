@@ -198,7 +198,7 @@ def test_the_list_has_the_latest_chat_first_and_pages_through_the_rest(alice, mo
         owner.conversations.create(title=f"Chat {n}")
 
     def links(shown):
-        return shown.html.select("#chats a")
+        return shown.html.select("#chats a.row")
 
     older = links(alice.open())[-1]["href"]
     assert [a.text for a in links(alice.open(older))] == ["Newer chats", "<b>First</b>"]

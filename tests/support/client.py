@@ -80,8 +80,21 @@ class Client:
         return Page(self.http.post(f"/answers/{page.answer.id}/stop/"))
 
     def retry(self, page):
-        data = {"request_id": page.field("request_id")}
-        return Page(self.http.post(f"/answers/{page.answer.id}/retry/", data=data))
+        return self._ask(page, f"/answers/{page.answer.id}/retry/")
+
+    def go_on(self, page):
+        return self._ask(page, f"/answers/{page.answer.id}/continue/")
+
+    def edit(self, page, text):
+        question = page.html.select("article[data-role=user]")[-1]["data-id"]
+        return self._ask(page, f"/questions/{question}/edit/", edited=text)
+
+    def upload(self, name, data):
+        return self.http.post("/attachments/", files={"file": (name, data)})
+
+    def _ask(self, page, path, **fields):
+        data = {"request_id": page.field("request_id"), **fields}
+        return Page(self.http.post(path, data=data))
 
     def when(self, page, condition):
         """The page, reloaded until its last answer meets the condition."""

@@ -65,3 +65,15 @@ def database(request, tmp_path):
         url = server.url(name)
     with connected_to(url):
         yield url
+
+
+def counting_queries(request, path):
+    queries = []
+
+    def note(execute, sql, *arguments):
+        queries.append(sql)
+        return execute(sql, *arguments)
+
+    with connections["default"].execute_wrapper(note):
+        assert request(path).status_code == 200
+    return len(queries)

@@ -13,7 +13,7 @@ _SET_HIDDEN = """hidden => {
 _SNAPSHOT = """article => {
     const copy = article.cloneNode(true);
     copy.querySelector(".status")?.remove();
-    return copy.outerHTML.replace(/>\\s+(?=<(p class="note"|\\/article))/g, ">");
+    return copy.outerHTML.replace(/>\\s+(?=<(p class="note"|footer|\\/article))/g, ">");
 }"""
 
 
@@ -23,12 +23,16 @@ class Tab:
         self.box = page.locator("textarea[name=content]")
         self.answers = page.locator("article[data-role=assistant]")
         self.answer = self.answers.last
+        self.questions = page.locator("article[data-role=user] [data-part=text]")
         self.text = self.answer.locator("[data-part=text]")
         self.error = page.locator("#error")
         self.scroller = page.locator("[data-scroller]")
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
+
+    def link(self, name):
+        return self.page.get_by_role("link", name=name, exact=True)
 
     def send(self, text):
         before = self.answers.count()

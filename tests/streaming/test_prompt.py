@@ -1,0 +1,39 @@
+import pytest
+
+from streaming.prompt import Prompt, Turn
+from streaming.providers import errors
+
+# Each turn counts as 104 tokens.
+HISTORY = [Turn(role, f"{n}" * 300) for n in range(4) for role in ("user", "assistant")]
+PROMPT = Prompt("m", [Turn("user", "字" * 100)], HISTORY)
+
+
+@pytest.mark.parametrize(
+    ("context", "kept"), [(1300, 8), (1200, 6), (600, 2), (400, 0), (1, 0)]
+)
+def test_whole_turns_go_oldest_first_and_the_question_never(context, kept):
+    fitted = PROMPT.fitted(context)
+    assert fitted.turns()[:-1] == [
+        Turn(turn.role, turn.text, []) for turn in HISTORY[len(HISTORY) - kept :]
+    ]
+    assert (fitted.turns()[-1].text, fitted.trimmed) == ("字" * 100, kept < 8)
+
+
+def test_halving_always_comes_to_an_end():
+    sizes, prompt = [], PROMPT
+    while prompt.history:
+        sizes.append(len((prompt := prompt.halved()).history))
+    assert sizes == [4, 2, 0]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "image input is not supported",
+        "image_url is only supported by certain models",
+        "No endpoints found that support image input",
+        "this model does not support multimodal requests",
+    ],
+)
+def test_a_refused_image_is_told_from_other_errors(message):
+    assert errors.refusal(400, {}, message).reason == "images_refused"

@@ -1,0 +1,29 @@
+"""Chats that took place earlier, stored as the product stores them."""
+
+import uuid
+
+from django.db import transaction
+
+from chatapp.accounts.models import User
+from chatapp.chat import log, turns
+from chatapp.chat.ending import end_answer
+from streaming.deltas import Text
+
+
+@transaction.atomic
+def chat(*texts, username="alice", reason=None):
+    """Questions and answers in turn. `reason` cuts the last answer short."""
+    owner, answer = User.objects.get_or_create(username=username)[0], None
+    for at in range(0, len(texts), 2):
+        asking = (turns.Question(texts[at]), "openai:alpha", uuid.uuid4())
+        if answer:
+            answer = turns.ask(answer.conversation, answer.id, *asking)
+        else:
+            answer = turns.begin(owner, "", *asking)
+        log.append([log.Entry(answer.id, 0, [Text(texts[at + 1])])])
+        end_answer(answer.id, reason if at + 2 == len(texts) else None)
+    return answer.conversation
+
+
+def long_chat(messages):
+    return chat(*(f"Message {number}." for number in range(messages)))
