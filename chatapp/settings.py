@@ -4,35 +4,37 @@ from pathlib import Path
 
 from csp.constants import NONE, SELF
 
-from chatapp import config
+from chatapp.config import environment, providers, site, storage
 from streaming import limits
 
 _PACKAGE = Path(__file__).resolve().parent
 _INSTALLED = (_PACKAGE / "templates").is_dir()  # a wheel carries its assets inside
 ASSETS_DIR = _PACKAGE if _INSTALLED else _PACKAGE.parent
 
-config.read_env_file(Path.cwd() / ".env")
+_IN_FILE = environment.read_env_file(Path.cwd() / ".env")
 
 # Holdfast
 
-DATA_DIR = config.data_dir()
-TUNING = config.tuning()
-OPENAI = config.provider("CHAT_OPENAI", "https://api.openai.com/v1")
-ANTHROPIC = config.provider("CHAT_ANTHROPIC", "https://api.anthropic.com")
-LOCAL_MODEL = config.local_model(has_provider=bool(OPENAI or ANTHROPIC))
-TEXT_ONLY_MODELS = config.items("CHAT_TEXT_ONLY_MODELS")
-METRICS_TOKEN = config.text("CHAT_METRICS_TOKEN")
-config.choice("CHAT_SANITIZER", "bleach", "nh3")  # streaming.markdown reads it itself
+DATA_DIR = site.data_dir()
+TUNING = environment.tuning()
+OPENAI = providers.provider("CHAT_OPENAI", "https://api.openai.com/v1")
+ANTHROPIC = providers.provider("CHAT_ANTHROPIC", "https://api.anthropic.com")
+LOCAL_MODEL = providers.local_model(has_provider=bool(OPENAI or ANTHROPIC))
+TEXT_ONLY_MODELS = environment.items("CHAT_TEXT_ONLY_MODELS")
+METRICS_TOKEN = environment.text("CHAT_METRICS_TOKEN")
+environment.choice(
+    "CHAT_SANITIZER", "bleach", "nh3"
+)  # streaming.markdown reads it itself
 
 # Storage
 
-DATABASES = {"default": config.database(DATA_DIR, TUNING.lease_seconds)}
+DATABASES = {"default": storage.database(DATA_DIR, TUNING.lease_seconds)}
 MEDIA_ROOT = DATA_DIR / "uploads"
-FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_PERMISSIONS = None  # the umask's, which `cli.main` makes private
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CHANNEL_LAYERS = {}
-if _REDIS_URL := config.redis_url():
+if _REDIS_URL := storage.redis_url():
     CHANNEL_LAYERS["default"] = {
         "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
         "CONFIG": {"hosts": [_REDIS_URL], "prefix": "holdfast"},
@@ -41,9 +43,9 @@ if _REDIS_URL := config.redis_url():
 # Security
 
 DEBUG = False
-SECRET_KEY = config.secret_key(DATA_DIR)
+SECRET_KEY = site.secret_key(DATA_DIR)
 
-_URLS = config.public_urls()
+_URLS = site.public_urls()
 PUBLIC_URLS = [f"{url.scheme}://{url.netloc.decode()}" for url in _URLS]
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"] + [
     url.copy_with(port=None).netloc.decode() for url in _URLS
@@ -167,3 +169,5 @@ LOGGING = {
         "psycopg": {"level": "ERROR"},
     },
 }
+
+environment.check_names(_IN_FILE)

@@ -105,7 +105,8 @@ WATCH_SECONDS = 1  # a look at the database, in case a hint was lost
 UNHINTED_WATCH_SECONDS = 0.2  # the same, for other processes' answers with no Redis
 HINT_SECONDS = 2  # the longest wait for Redis
 POLL_SECONDS = 1
-FAREWELL_SECONDS = 2  # at shutdown, for last commits and last patches
+LAST_COMMITS_SECONDS = 7  # at shutdown, to end a full process's answers
+FAREWELL_SECONDS = 2  # and then for the last patches
 PATCH_BYTES = 512 * KIB  # a larger patch becomes a reset
 PATCH_OPS = 10_000  # likewise
 

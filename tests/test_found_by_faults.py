@@ -28,7 +28,7 @@ class Onlooker:
 
     def __init__(self):
         owner = User.objects.create(username="alice")
-        answer = turns.ask(owner, None, "Hi", "openai:alpha", uuid.uuid4())
+        answer = turns.begin(owner, "", turns.Question("Hi"), "m", uuid.uuid4())
         self._answer = Message.objects.filter(id=answer.id)
         self._sweeper = sweeper.Sweeper(own_answers=())
         self.now = 0

@@ -52,7 +52,8 @@ def as_text(name: str, data: bytes) -> str:
         text = _read_pdf(data)
     else:
         reading = charset_normalizer.from_bytes(data).best()
-        if reading is None or "\0" in (text := str(reading)):
+        # One stray NUL does not make a text binary, but one in a hundred does.
+        if reading is None or (text := str(reading)).count("\0") * 100 > len(text):
             raise ValidationError(_why_not_text(name))
     if not text.strip():
         raise ValidationError(_("This file is empty."))

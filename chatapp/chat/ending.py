@@ -42,7 +42,7 @@ def end_answer(answer_id: int, reason: Reason | None, detail: str = "") -> bool:
             lease_expires_at=None,
             ended_at=Now(),
         )
-        index.add(row.conversation, row, deltas.text_of(content))
+        index.entry(row.conversation, row, deltas.text_of(content)).save()
         transaction.on_commit(partial(_announce, answer_id, status, reason or ""))
     return True
 

@@ -14,9 +14,11 @@ _POSTGRES = """
     ORDER BY id DESC LIMIT %s"""
 
 
-def add(conversation: Conversation, message: Message | None, text: str) -> None:
+def entry(
+    conversation: Conversation, message: Message | None, text: str
+) -> SearchEntry:
     joined = " ".join([_mark(conversation.owner_id), *terms(text)])
-    SearchEntry.objects.create(
+    return SearchEntry(
         conversation=conversation,
         message=message,
         terms=joined.encode()[: limits.INDEX_BYTES].decode(errors="ignore"),

@@ -13,7 +13,7 @@ from streaming.reasons import Reason
 def rename(conversation: Conversation, title: str) -> None:
     Conversation.objects.filter(id=conversation.id).update(title=title)
     SearchEntry.objects.filter(conversation=conversation, message=None).delete()
-    index.add(conversation, None, title)
+    index.entry(conversation, None, title).save()
 
 
 @transaction.atomic

@@ -27,7 +27,7 @@ def begin(
     conversation = owner.conversations.create(
         title=_title(question), instructions=instructions
     )
-    index.add(conversation, None, conversation.title)
+    index.entry(conversation, None, conversation.title).save()
     return ask(conversation, None, question, model, key)
 
 
@@ -47,7 +47,7 @@ def ask(
         parts=[deltas.dump(deltas.Text(question.text))],
     )
     message.attachments.add(*question.attachments)
-    index.add(conversation, message, question.text)
+    index.entry(conversation, message, question.text).save()
     return answer(conversation, message.id, model, key)
 
 

@@ -1,6 +1,6 @@
 """Everything that runs in one process, and how it starts and stops.
 
-It lives on the event loop. Views, on their threads, use only `admit` and `accepting`.
+It lives on the event loop. Views, on their threads, only read it, and `admit`.
 """
 
 import asyncio
@@ -67,6 +67,10 @@ class Runtime:
         metrics.RUNNING.set_function(self._runners.__len__)
         self.accepting = True
 
+    @property
+    def writes_are_failing(self) -> bool:
+        return self._writer.failing
+
     @contextmanager
     def admit(self) -> Iterator[Launch]:
         """Hold a place while an answer is stored. Launching it keeps the place."""
@@ -97,14 +101,15 @@ class Runtime:
         await _until(lambda: not self._admitted or self._hurried, grace)
         for runner in self._runners.values():
             runner.cancel(Reason.SERVER_SHUTDOWN)
-        await _until(lambda: not self._admitted, limits.FAREWELL_SECONDS)
+        await _until(lambda: not self._admitted, limits.LAST_COMMITS_SECONDS)
+        if self._admitted:
+            facts = {"answer_ids": list(self._runners)}
+            logger.warning("answers are left for a sweep to end", extra=facts)
 
         self.closing = True
         self.feeds.wake_all()
         await _until(lambda: not self.feeds.readers, limits.FAREWELL_SECONDS)
-        await asyncio.sleep(
-            limits.TICK_SECONDS
-        )  # for the last bytes and hints to leave
+        await asyncio.sleep(limits.TICK_SECONDS)  # the last bytes and hints leave
         for task in self._tasks:
             task.cancel()
         await asyncio.wait(self._tasks, timeout=limits.FAREWELL_SECONDS)
@@ -143,13 +148,18 @@ class Runtime:
         self, answer_id: int, status: str, reason: str, **_: Any
     ) -> None:
         metrics.OUTCOMES.labels(status, reason).inc()
-        self._on_loop(partial(self._on_hint, [], [answer_id]))
+        self._on_loop(partial(self._ended_here, answer_id))
+
+    def _ended_here(self, answer_id: int) -> None:
+        self.lost(answer_id)
+        self.feeds.look_again([answer_id])
         if self._hints:
-            self._on_loop(partial(self._hints.tell, ended=[answer_id]))
+            self._hints.tell(ended=[answer_id])
 
     def _on_hint(self, moved: list[int], ended: list[int]) -> None:
-        for answer_id in ended:
-            self.lost(answer_id)
+        # It may come from another installation on this Redis, so the database decides.
+        if self._runners.keys() & ended:
+            self._writer.check_leases()
         self.feeds.look_again(moved + ended)
 
     def _on_loop(self, call: Callable[[], None]) -> None:

@@ -8,7 +8,8 @@ from django.conf import settings
 
 from chatapp.chat import leases, log
 from chatapp.chat.ending import end_answer
-from chatapp.live.threads import DatabaseAwayError, database
+from chatapp.live.threads import REFUSALS, DatabaseAwayError, database
+from chatapp.live.writer import log_refusal
 from streaming import limits
 from streaming.reasons import Reason
 
@@ -48,7 +49,10 @@ class Sweeper:
         if silent and time.monotonic() >= self._reap_from:
             for answer_id in await database.run(leases.expired):
                 if answer_id in silent:
-                    await database.run(end_answer, answer_id, Reason.SERVER_LOST)
+                    try:
+                        await database.run(end_answer, answer_id, Reason.SERVER_LOST)
+                    except REFUSALS as error:
+                        log_refusal(answer_id, error)
 
     async def _prune(self) -> None:
         window = settings.TUNING.replay_seconds

@@ -12,6 +12,9 @@ from streaming import limits
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
 
+# These are about one call's data. Repeating it would only hold up everything else.
+REFUSALS = (db.DataError, db.IntegrityError, db.NotSupportedError, db.ProgrammingError)
+
 
 class DatabaseAwayError(Exception):
     """The call may or may not have taken effect, and is worth repeating later."""
@@ -27,7 +30,7 @@ class Database:
         def attempt() -> T:
             try:
                 return work(*args)
-            except (db.DataError, db.IntegrityError):
+            except REFUSALS:
                 raise
             except db.Error as error:
                 db.connection.close()

@@ -35,12 +35,17 @@ class Writer:
         self._outboxes: dict[int, Outbox] = {}
         self._work = asyncio.Event()
         self._renewal_seconds = lease_seconds / limits.RENEWALS_PER_LEASE
-        self._renewed_at = 0.0
-        self._away = False
+        self._renew_at = 0.0
+        self.failing = False
 
     def open(self, answer_id: int) -> Outbox:
         outbox = self._outboxes[answer_id] = Outbox(answer_id, self._work.set)
         return outbox
+
+    def check_leases(self) -> None:
+        """Find out now which answers have been ended elsewhere."""
+        self._renew_at = 0.0
+        self._work.set()
 
     async def run(self) -> None:
         while True:
@@ -59,25 +64,25 @@ class Writer:
             await self._commit([e for o in self._outboxes.values() if (e := o.seal())])
             await self._end_answers()
         except DatabaseAwayError as error:
-            if not self._away:
+            if not self.failing:
                 logger.error("writes are failing", extra={"error": str(error)})
-            self._away = True
-            self._work.set()
+            self.failing = True
+            self.check_leases()
             return limits.WRITE_RETRY_SECONDS
-        if self._away:
+        if self.failing:
             logger.warning("writes work again")
-            self._away = False
+            self.failing = False
         # Resting as long as the work took makes frames coarser under load.
         took = time.monotonic() - started
         return min(max(limits.TICK_SECONDS - took, took), limits.SLOWEST_TICK_SECONDS)
 
     async def _renew_leases(self) -> None:
         now = time.monotonic()
-        if self._outboxes and now - self._renewed_at >= self._renewal_seconds:
+        if self._outboxes and now >= self._renew_at:
+            self._renew_at = now + self._renewal_seconds
             ours = set(self._outboxes)
             for answer_id in ours - await self._database.run(leases.renew, ours):
                 self._lose(answer_id)
-            self._renewed_at = now
 
     async def _commit(self, entries: list[log.Entry]) -> None:
         if not entries:
@@ -91,7 +96,7 @@ class Writer:
                 for entry in entries:
                     await self._commit([entry])
                 return
-            _log_refusal(entries[0].answer_id, error)
+            log_refusal(entries[0].answer_id, error)
             saved = set()
 
         for entry in entries:
@@ -111,7 +116,7 @@ class Writer:
                 except DatabaseAwayError:
                     raise
                 except Exception as error:  # its lease lapses, and a sweep ends it
-                    _log_refusal(answer_id, error)
+                    log_refusal(answer_id, error)
                 del self._outboxes[answer_id]
                 self._listener.finished(answer_id)
 
@@ -126,6 +131,6 @@ def _end(answer_id: int, outcome: Outcome) -> None:
     end_answer(answer_id, outcome.reason, outcome.detail)
 
 
-def _log_refusal(answer_id: int, error: Exception) -> None:
+def log_refusal(answer_id: int, error: Exception) -> None:
     facts = {"answer_id": answer_id, "error": type(error).__name__}
     logger.error("the database refused an answer", extra=facts)

@@ -107,9 +107,7 @@ class SendForm(QuestionForm):
         self.fields["attachment"] = forms.ModelMultipleChoiceField(
             user.attachments.defer("text"),
             required=False,
-            error_messages=dict.fromkeys(
-                ["invalid_choice", "invalid_pk_value", "invalid"], _FILE_GONE
-            ),
+            error_messages={"invalid_choice": _FILE_GONE},
         )
 
     @property

@@ -20,6 +20,8 @@ def health(request: HttpRequest) -> HttpResponse:
 def ready(request: HttpRequest) -> HttpResponse:
     if not runtime.accepting:
         return plain("shutting down", 503)
+    if runtime.writes_are_failing:
+        return plain("writes are failing", 503)
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")

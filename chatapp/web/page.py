@@ -33,10 +33,8 @@ def show(
 
     stretch = thread.Thread([])
     if conversation:
-        since, before = (
-            editing or number_in(request, "from"),
-            number_in(request, "before"),
-        )
+        since = editing or number_in(request, "from")
+        before = number_in(request, "before")
         stretch = thread.load(conversation, at or editing, since=since, before=before)
     last = stretch.shown[-1].message if stretch.shown else None
     context = {

@@ -1,8 +1,8 @@
 // A running answer on the page: applies its envelopes, and says how it is going.
 
 import { config } from "./config.js";
-import { find, fromTemplate } from "./dom.js";
-import { follow } from "./follow.js";
+import { find, fromTemplate, pause } from "./dom.js";
+import { backoff, follow } from "./follow.js";
 import { preparePatch } from "./patch.js";
 import { StreamError } from "./sse.js";
 
@@ -11,6 +11,8 @@ import { StreamError } from "./sse.js";
 
 const SILENCE_SHOWN_AFTER_SECONDS = 3;
 const RELOADED = "holdfast:reloaded-for";
+
+let resetsInARow = 0; // each reset makes a new LiveAnswer, so none of them can count
 
 export class LiveAnswer {
   #page;
@@ -52,11 +54,14 @@ export class LiveAnswer {
     if (kind === "end") this.#end(payload.status, payload.reason);
     this.article.dataset.cursor = String(sequence);
     this.#heardAt = performance.now();
+    resetsInARow = 0;
     if (kind !== "end") this.#showStatus();
   }
 
-  reset() {
-    return this.#page.refresh({ outdated: this.article });
+  async reset() {
+    // During an upgrade, the page and the stream may keep coming from different versions.
+    if (resetsInARow++) await pause(backoff(resetsInARow, config.limits));
+    if (this.article.isConnected) await this.#page.refresh({ outdated: this.article });
   }
 
   /**

@@ -26,7 +26,6 @@ const HOPELESS = ["signed_out", "gone", "protocol_changed"];
  * @param {AbortSignal} signal
  */
 export async function follow(follower, config, signal) {
-  const { backoffMs, longestBackoffMs } = config.limits;
   let failures = 0;
   let cutOff = false;
   const recover = () => {
@@ -36,7 +35,7 @@ export async function follow(follower, config, signal) {
   const onBytes = () => cutOff && recover();
 
   while (!signal.aborted) {
-    let delay = backoffMs;
+    let delay = config.limits.backoffMs;
     try {
       for await (const envelope of envelopes(follower, config, signal, onBytes)) {
         if (envelope.kind === "reset") await follower.reset();
@@ -51,11 +50,18 @@ export async function follow(follower, config, signal) {
       if (HOPELESS.includes(reason)) throw error;
       cutOff = reason === "connection_lost";
       follower.report(reason, ++failures);
-      delay = Math.min(backoffMs * 2 ** (failures - 1), longestBackoffMs);
-      delay *= 1 - Math.random() / 4;
+      delay = backoff(failures, config.limits);
     }
     await pause(delay, signal);
   }
+}
+
+/**
+ * @param {number} failures
+ * @param {Config["limits"]} limits
+ */
+export function backoff(failures, { backoffMs, longestBackoffMs }) {
+  return Math.min(backoffMs * 2 ** (failures - 1), longestBackoffMs) * (1 - Math.random() / 4);
 }
 
 /**

@@ -41,7 +41,8 @@ export class Scroller {
   jumpToEnd() {
     this.#element.scrollTop = this.#element.scrollHeight;
     this.#top = this.#element.scrollTop;
-    this.#following = this.#button.hidden = true;
+    this.#following = true;
+    this.#button.toggleAttribute("hidden", true);
   }
 
   /**
@@ -61,7 +62,6 @@ export class Scroller {
     if (scrollTop < this.#top && below > 1) this.#following = false;
     if (scrollTop > this.#top && below <= TOLERANCE_PX) this.#following = true;
     this.#top = scrollTop;
-    const atEnd = this.#following || below <= TOLERANCE_PX;
-    if (this.#button.hidden !== atEnd) this.#button.hidden = atEnd;
+    this.#button.toggleAttribute("hidden", this.#following || below <= TOLERANCE_PX);
   }
 }

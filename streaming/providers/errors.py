@@ -1,5 +1,6 @@
 """From a provider's many ways to fail, to a reason and whether to ask again."""
 
+import logging
 import re
 import time
 from collections.abc import Mapping
@@ -7,6 +8,8 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 from streaming.reasons import Reason, StreamError
+
+logger = logging.getLogger(__name__)
 
 # Error bodies come in too many shapes to parse, but their words are dependable.
 _QUOTA = re.compile(
@@ -30,6 +33,7 @@ _BUSY = re.compile(r'overloaded|rate_limit|"code": ?429', re.IGNORECASE)
 
 def refusal(status: int, headers: Mapping[str, str], body: str) -> StreamError:
     """An HTTP error in place of the stream."""
+    logger.warning("a provider refused a request", extra={"http_status": status})
     detail = f"HTTP {status}: {body}"
     if status == 402 or _QUOTA.search(body):
         return StreamError(Reason.QUOTA_EXHAUSTED, detail)

@@ -1,6 +1,7 @@
 """What the providers that speak SSE over HTTP have in common."""
 
 import asyncio
+import re
 import ssl
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterator
@@ -16,6 +17,7 @@ from streaming.prompt import Prompt
 from streaming.providers import errors, fields
 from streaming.reasons import Reason, StreamError
 
+_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 _NOT_A_STREAM = ("application/json", "text/html")
 
 
@@ -67,6 +69,8 @@ class HttpProvider(ABC):
         # A client for each request: cancelling on a shared one can leak its socket.
         client = httpx.AsyncClient(
             verify=_ssl_context(),
+            # A proxy's loopback is not ours, and it has no business with the key.
+            trust_env=not _LOOPBACK.fullmatch(httpx.URL(self._base_url).host),
             timeout=httpx.Timeout(None, connect=self._connect_seconds),
             headers={"Accept-Encoding": "identity", **self._headers()},
         )

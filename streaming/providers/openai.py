@@ -26,7 +26,7 @@ _CUT_SHORT = {
 
 # A listing does not say what a model is for, so its name has to.
 _NOT_FOR_CHAT = re.compile(
-    r"embed|rerank|whisper|tts|transcribe|realtime|moderation"
+    r"embed|rerank|whisper|\btts\b|transcribe|realtime|moderation"
     r"|dall-e|gpt-image|^sora|^babbage|^davinci",
     re.IGNORECASE,
 )

@@ -1,6 +1,7 @@
 """What the page does when something between it and the server spoils the stream."""
 
 import json
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -127,3 +128,14 @@ def test_another_protocol_version_reloads_once_and_keeps_the_draft(tab, meddler)
     expect(tab.answer).to_contain_text("cannot be read")
     expect(tab.box).to_have_value("My draft")
     tab.shows("Hello")
+
+
+def test_resets_in_a_row_are_spaced_out(tab, meddler):
+    reset = meddler.envelope(kind="reset", sequence=meddler.cursor, payload={})
+    for _ in range(3):
+        meddler.reply(reset)
+    meddler.next_request()
+    started = time.monotonic()
+    meddler.reply(reset)
+    meddler.next_request()
+    assert time.monotonic() - started >= BROWSER["backoffMs"] / 1000 * 2**3 * 0.75

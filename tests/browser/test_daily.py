@@ -75,9 +75,9 @@ def test_another_tab_shows_a_new_turn_and_keeps_its_own_draft(open_chat, model):
     sender, visible, hidden = (open_chat(conversation) for _ in range(3))
     visible.box.fill("My draft")
     visible.page.get_by_label("Model", exact=True).select_option("beta")
-    hidden.page.clock.install()
+    # With no timer, only becoming visible can be what notices.
+    hidden.page.add_init_script("window.setTimeout = () => 0")
     hidden.page.reload()
-    hidden.page.clock.pause_at("2100-01-01")  # so that no timer can be what notices
     hidden.set_hidden(True)
 
     sender.send("Two")

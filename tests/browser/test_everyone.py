@@ -73,7 +73,7 @@ def axe():
 
 AUDIT = """async () => (await axe.run()).violations.flatMap(
     ({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))"""
-OVERFLOW = """[document.documentElement, ...document.querySelectorAll("[data-scroller]")]
+OVERFLOW = """[...document.querySelectorAll("html, [data-scroller]")]
     .some((element) => element.scrollWidth > element.clientWidth)"""
 
 

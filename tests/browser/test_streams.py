@@ -204,3 +204,12 @@ def test_a_reader_who_is_signed_out_is_told(tab, model):
     tab.send("Hi")
     Session.objects.all().delete()
     expect(tab.answer).to_contain_text("signed out")
+
+
+def test_an_answer_with_no_text_says_so(tab, model):
+    tab.send("Hi")
+    model.next_call().say("\n").finish()
+    tab.ends("complete")
+    note = "parts => getComputedStyle(parts, '::after').content"
+    assert tab.answer.locator(".parts").evaluate(note) == '"The model gave no text."'
+    expect(tab.button("Regenerate")).to_be_visible()

@@ -47,6 +47,10 @@ def test_text_as_people_save_it(text, encoding, newline):
     assert read("a.csv", text.replace("\n", newline).encode(encoding)) == text
 
 
+def test_a_stray_nul_is_mended():
+    assert read("a.log", b"word " * 50 + b"\0") == "word " * 50 + "\ufffd"
+
+
 @pytest.mark.parametrize("password", [None, ""], ids=["plain", "copy-protected"])
 def test_a_pdf_gives_the_text_of_its_pages(password):
     assert read("a", pdf("One", "Two", password=password)).split() == ["One", "Two"]
@@ -83,6 +87,7 @@ UNREADABLE = {
     "empty.txt": (lambda: b"", "empty"),
     "long.txt": (lambda: b"word " * 200_001, "1,000,000 characters"),
     "a.zip": (lambda: BINARY, "not an image, a PDF or a text file"),
+    "a.tar": (lambda: b"name".ljust(512, b"\0"), "not an image"),
     "a.DOCX": (lambda: BINARY, "Save it as PDF"),
     "a.heic": (lambda: BINARY, "Save it as JPEG"),
     "cut.png": (lambda: picture(size=(900, 900))[:-900], "damaged"),
@@ -143,8 +148,8 @@ def test_only_the_owner_gets_a_file_and_never_as_a_page(server, alice):
 
     bob = Client(server.url, cookies_for("bob"))
     assert bob.http.get(kept["url"]).status_code == 404
-    for id_ in (kept["id"], "x"):
-        assert "no longer here" in bob.send("Hi", attachment=id_).error
+    assert "no longer here" in bob.send("Hi", attachment=kept["id"]).error
+    assert bob.send("Hi", attachment="x").status == 400
 
 
 def test_the_limits_on_size_and_count(alice):

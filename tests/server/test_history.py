@@ -100,7 +100,7 @@ def test_markdown_export_marks_what_is_incomplete_and_closes_its_fence(alice):
 def test_json_export_has_every_chat_and_every_version(alice, model):
     for number in range(limits.EXPORTED_PER_QUERY):
         chat(f"Chat {number}", "Hello")
-    cut = chat("Hi", "Hel", reason=Reason.SERVER_LOST)
+    cut = chat("Hi", "Hel", reason=Reason.DEADLINE)
     page = alice.retry(alice.open(cut.get_absolute_url()))
     model.next_call().think("Hm").say("So far, ")
     alice.showing(page, "So far")
@@ -110,7 +110,7 @@ def test_json_export_has_every_chat_and_every_version(alice, model):
     question, *answers = exported["conversations"][-1]["messages"]
     assert {answer["parent"] for answer in answers} == {question["id"]}
     assert [(a["status"], a["reason"], a["parts"]) for a in answers] == [
-        ("interrupted", "server_lost", [{"kind": "text", "text": "Hel"}]),
+        ("interrupted", "deadline", [{"kind": "text", "text": "Hel"}]),
         (
             "streaming",
             None,

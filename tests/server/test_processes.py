@@ -4,11 +4,12 @@ import signal
 from datetime import timedelta
 
 import pytest
+from channels_redis.pubsub import RedisPubSubChannelLayer
 
 from chatapp.chat.models import Message
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_postgres
-from tests.support.waiting import until
+from tests.support.waiting import run, until
 
 pytestmark = on_postgres
 
@@ -103,3 +104,18 @@ def test_a_silent_model_keeps_its_lease(cluster, model):
     until(lambda: answer.filter(lease_expires_at__gt=first + timedelta(seconds=5)))
     call.finish()
     assert sender.ended(page).answer.status == "complete"
+
+
+def test_a_hint_alone_ends_no_answer(serve, redis, model):
+    server = serve(REDIS_URL=redis.url)
+    alice = Client(server.url, cookies_for("alice"))
+    page, call = alice.send("Hi"), model.next_call()
+    answer = Message.objects.filter(id=page.answer.id)
+    hint = {"type": "hint", "from": "elsewhere", "moved": [], "ended": [page.answer.id]}
+    for _ in range(3):
+        lease = answer.get().lease_expires_at
+        layer = RedisPubSubChannelLayer([redis.url], prefix="holdfast")
+        run(layer.group_send("answers", hint))
+        until(lambda lease=lease: answer.get().lease_expires_at != lease)
+    call.finish()
+    assert alice.ended(page).answer.status == "complete"

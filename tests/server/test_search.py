@@ -65,7 +65,7 @@ def test_what_is_not_there_is_not_found_and_no_query_is_syntax():
 
 
 def test_titles_follow_a_rename_and_nothing_outlives_a_delete():
-    conversation = chat("Question", "An unfinished ans", reason=Reason.SERVER_LOST)
+    conversation = chat("Question", "An unfinished ans", reason=Reason.DEADLINE)
     keeping.rename(conversation, "Holiday")
     keeping.rename(conversation, "Budget 预算")
     assert [marks(hit.title) for hit in found("预算").hits] == [["预算"]]

@@ -164,6 +164,7 @@ def test_a_429_reads_as_busy_and_never_as_the_providers_text(server, alice, mode
     assert "The model is busy" in page.answer.article.text
     assert "org-1234" in Message.objects.get(id=page.answer.id).detail
     assert "org-1234" not in str(page.html) + server.output
+    assert 429 in [log.get("http_status") for log in server.logs]
     assert "my question" not in server.output
 
 

@@ -7,7 +7,8 @@ import httpx
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from chatapp import config
+import chatapp
+from chatapp.config import environment
 from tests.support.client import Client, cookies_for
 from tests.support.holdfast import Holdfast, manage
 from tests.support.services import free_port
@@ -33,6 +34,8 @@ from tests.support.waiting import until
         ("DATABASE_URL", "postgres://user:secret/x@localhost/chat"),
         ("DATABASE_URL", "sqlite:////dev/null/file"),
         ("REDIS_URL", "localhost:6379"),
+        ("REDIS_URL", "redis://localhost:abc"),
+        ("CHAT_OPENAI_BASE_URL", "http://localhost/v1  # a note"),
     ],
 )
 def test_a_wrong_setting_is_named(tmp_path, name, value):
@@ -51,6 +54,32 @@ def test_a_database_that_is_not_there_is_named(tmp_path):
     assert "refused" in result.stderr
 
 
+def test_a_database_that_is_not_utf8_is_refused(tmp_path, postgres):
+    postgres.execute("CREATE DATABASE bytes ENCODING SQL_ASCII TEMPLATE template0")
+    result = manage(tmp_path, "serve", DATABASE_URL=postgres.url("bytes"))
+    assert (result.returncode, "UTF8" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "meant", "status"),
+    [
+        ("CHAT_OPENAI_URL", "CHAT_OPENAI_BASE_URL", 1),
+        ("chat_openai_api_key", "CHAT_OPENAI_API_KEY", 1),
+        ("database_url", "DATABASE_URL", 1),
+        ("OPENAI_API_KEY", "CHAT_OPENAI_API_KEY", 0),
+    ],
+)
+def test_a_misspelt_name_in_the_env_file_is_pointed_out(tmp_path, name, meant, status):
+    (tmp_path / ".env").write_text(f"POSTGRES_PASSWORD=x\n{name}=x")
+    result = manage(tmp_path, "check")
+    assert result.returncode == status
+    assert result.stderr.strip().endswith(f"Did you mean {meant}?")
+
+
+def test_the_version_is_holdfasts(tmp_path):
+    assert manage(tmp_path, "--version").stdout == f"Holdfast {chatapp.__version__}\n"
+
+
 def test_a_port_in_use_is_explained(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])
@@ -64,8 +93,8 @@ def env_file(tmp_path, monkeypatch):
 
     def read(content):
         (tmp_path / ".env").write_bytes(content)
-        config.read_env_file(tmp_path / ".env")
-        return config.text("CHAT_KEY")
+        environment.read_env_file(tmp_path / ".env")
+        return environment.text("CHAT_KEY")
 
     return read
 
@@ -85,7 +114,7 @@ def test_env_files_as_people_save_them(env_file, line):
 
 @pytest.mark.parametrize(
     ("content", "words"),
-    [(b"A=1\nCHAT_KEY: x", "line 2"), ("CHAT_KEY=x".encode("utf-16"), "UTF-8")],
+    [(b"A=1\n\n\nCHAT_KEY: x", "line 4"), ("CHAT_KEY=x".encode("utf-16"), "UTF-8")],
 )
 def test_an_unreadable_env_file_says_why(env_file, content, words):
     with pytest.raises(ImproperlyConfigured, match=words):
@@ -94,6 +123,7 @@ def test_an_unreadable_env_file_says_why(env_file, content, words):
 
 def test_the_defaults_are_safe(tmp_path, model):
     foreign = {"OPENAI_API_KEY": "not-ours", "OPENAI_BASE_URL": model.url}
+    (tmp_path / "data").mkdir(mode=0o755)
     server = Holdfast(tmp_path, {"CHAT_LOCAL_MODEL": "off", **foreign}).start()
     try:
         server.printed("To connect a provider")
@@ -103,7 +133,8 @@ def test_the_defaults_are_safe(tmp_path, model):
         assert httpx.get(f"{server.url}/accounts/signup/").status_code == 404
         secret = tmp_path / "data" / "secret_key"
         first = secret.read_text()
-        assert (len(first) >= 50, secret.stat().st_mode & 0o077) == (True, 0)
+        assert len(first) >= 50
+        assert not any(path.stat().st_mode & 0o077 for path in secret.parent.iterdir())
         server.kill()
         server.start()
         assert secret.read_text() == first
@@ -121,8 +152,8 @@ def test_models_are_listed_from_the_server_once_it_answers(alice, model):
     refused = alice.send("Draft")
     assert (refused.status, refused.draft) == (400, "Draft")
     assert "CHAT_OPENAI_API_KEY" in refused.html.text
-    model.listing = (200, ["text-embedding-3", "gamma", "delta"])
-    assert until(lambda: offered(alice.open())) == ["gamma", "delta"]
+    model.listing = (200, ["text-embedding-3", "gamma", "tts-1", "watts"])
+    assert until(lambda: offered(alice.open())) == ["gamma", "watts"]
     alice.send("Hi")
     assert model.next_call().body["model"] == "gamma"
 
@@ -137,3 +168,13 @@ def test_both_providers_at_once(serve, model):
     page = alice.ended(page)
     assert (call.path, page.answer.text) == ("/v1/messages", "Hello")
     assert "sk-secret" not in str(page.html) + server.output
+    groups = page.html.select("select[name=model] optgroup")
+    assert [group["label"] for group in groups] == ["openai", "anthropic"]
+
+
+@pytest.mark.parametrize("scheme", ["http", "socks5"])
+def test_a_model_on_this_machine_is_never_asked_through_a_proxy(serve, model, scheme):
+    proxy = f"{scheme}://127.0.0.1:{free_port()}"
+    server = serve(ALL_PROXY=proxy, NO_PROXY=None, no_proxy=None)
+    Client(server.url, cookies_for("alice")).send("Hi")
+    assert model.next_call().turns == [("user", "Hi")]

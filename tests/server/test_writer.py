@@ -4,7 +4,11 @@ import pytest
 
 from chatapp.chat.models import Message
 from streaming import limits
-from tests.support.breakage import refusing_chunks_with, writes_failing
+from tests.support.breakage import (
+    refusing_chunks_with,
+    refusing_to_end_with,
+    writes_failing,
+)
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_both_databases, on_postgres
 from tests.support.relay import Relay
@@ -22,6 +26,7 @@ def test_nothing_is_shown_until_it_is_saved(server, alice, model):
             server.printed("writes are failing")
             assert [next(stream.records) for _ in range(5)] == [b":"] * 5
             assert alice.open(page.path).answer.text == "saved"
+            assert alice.http.get("/readyz").status_code == 503
         assert stream.end()["payload"]["status"] == "complete"
     assert alice.open(page.path).answer.text == "saved waiting"
 
@@ -55,6 +60,19 @@ def test_one_answers_bad_data_does_not_fail_anothers(server, alice, model):
     assert (good.text, good.status) == ("fine", "complete")
     assert bad_call.hung_up()
     assert "poison" not in server.output
+
+
+@on_postgres
+@pytest.mark.settings(CHAT_LEASE_SECONDS=2)
+def test_an_answer_that_cannot_be_ended_holds_up_no_other(server, alice, model):
+    with refusing_to_end_with("poison"):
+        bad = alice.send("Hi")
+        model.next_call().say("poison").finish()
+        server.printed("the database refused an answer")
+        good = alice.send("Hi")
+        model.next_call().say("fine").finish()
+        assert alice.ended(good).answer.status == "complete"
+    assert alice.ended(bad).answer.text == "poison"
 
 
 @on_postgres

@@ -3,8 +3,8 @@
 from streaming.deltas import Finish, fold
 from streaming.generation import Generation
 from streaming.limits import Tuning
-from streaming.providers.anthropic import Messages
 from streaming.prompt import Prompt
+from streaming.providers.anthropic import Messages
 from streaming.providers.http import decode
 from streaming.providers.openai import ChatCompletions
 from tests.support.waiting import run

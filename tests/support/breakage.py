@@ -29,6 +29,15 @@ def refusing_chunks_with(word):
         yield
 
 
+@contextmanager
+def refusing_to_end_with(word):
+    """On PostgreSQL, as when the database's encoding lacks a character."""
+    holds_it = f"CAST(NEW.parts AS text) LIKE '%{word}%'"
+    when = f"UPDATE ON chat_message FOR EACH ROW WHEN ({holds_it})"
+    with _trigger(when, _raising("feature_not_supported")):
+        yield
+
+
 def _raising(condition):
     _execute(
         f"CREATE FUNCTION {condition}() RETURNS trigger LANGUAGE plpgsql "

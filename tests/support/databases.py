@@ -9,7 +9,7 @@ import pytest
 from django.core.management import call_command
 from django.db import connections
 
-from chatapp import config
+from chatapp.config import storage
 from tests.support.services import Postgres
 
 on_both_databases = pytest.mark.parametrize(
@@ -22,7 +22,7 @@ on_postgres = pytest.mark.parametrize("database", ["postgres"], indirect=True)
 def connected_to(url):
     """Point this process's ORM at the database, with the product's own options."""
     with mock.patch.dict("os.environ", DATABASE_URL=url):
-        settings = config.database(None, lease_seconds=3600)
+        settings = storage.database(None, lease_seconds=3600)
     settings["OPTIONS"].pop("pool", None)
     connections.settings.update(connections.configure_settings({"default": settings}))
     connections["default"] = connections.create_connection("default")

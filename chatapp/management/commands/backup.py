@@ -10,7 +10,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
-from chatapp.config import SQLITE_FILE
+from chatapp.config.storage import SQLITE_FILE
 
 
 class Command(BaseCommand):

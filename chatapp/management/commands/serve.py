@@ -74,5 +74,10 @@ def _try_postgres() -> None:
     if connection.vendor == "postgresql":
         import psycopg
 
-        with connection.wrap_database_errors:
-            psycopg.connect(**connection.get_connection_params()).close()
+        with (
+            connection.wrap_database_errors,
+            psycopg.connect(**connection.get_connection_params()) as trial,
+        ):
+            encoding = trial.info.parameter_status("server_encoding")
+        if encoding != "UTF8":
+            raise DatabaseError(f"its encoding is {encoding}, and must be UTF8.")

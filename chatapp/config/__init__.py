@@ -1,0 +1,1 @@
+"""Reading the settings. Every mistake gets a message that names its setting."""

@@ -1,0 +1,45 @@
+"""This installation's folder, secret and address."""
+
+import os
+import secrets
+from pathlib import Path
+
+import httpx
+from django.core.exceptions import ImproperlyConfigured
+from filelock import FileLock
+from platformdirs import user_data_path
+
+from chatapp.config.environment import http_url, items, text
+
+
+def data_dir() -> Path:
+    path = Path(text("CHAT_DATA_DIR") or user_data_path("holdfast", appauthor=False))
+    path = path.expanduser().resolve()
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"CHAT_DATA_DIR is not usable: {error}") from None
+    if not os.access(path, os.W_OK):
+        raise ImproperlyConfigured(f"CHAT_DATA_DIR is not writable: {path}")
+    return path
+
+
+def secret_key(folder: Path) -> str:
+    if key := text("SECRET_KEY"):
+        return key
+    path = folder / "secret_key"
+    with FileLock(folder / "secret_key.lock"):
+        path.touch(mode=0o600)
+        if not path.stat().st_size:
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text().strip()
+
+
+def public_urls() -> list[httpx.URL]:
+    name = "CHAT_PUBLIC_URL"
+    urls = [http_url(name, url, "https://chat.example.com") for url in items(name)]
+    if any(url.raw_path != b"/" or url.userinfo for url in urls):
+        raise ImproperlyConfigured(f"{name} must end after its host and port.")
+    if len({url.scheme for url in urls}) > 1:
+        raise ImproperlyConfigured(f"{name} must not mix http and https.")
+    return urls
