@@ -12,7 +12,8 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 from mdit_py_plugins.footnote.index import footnote_def
 
-from . import limits
+from streaming import limits
+
 from .characters import CJK, ELIDED
 from .rows import alignments, split_row
 

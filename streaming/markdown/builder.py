@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from . import limits, repair
+from streaming import limits
+
+from . import repair
 from .blocks import Block, Definitions, Parsed
 from .characters import ELIDED, clean
 from .checkpoint import Checkpoint, is_placeholder, opening_lines

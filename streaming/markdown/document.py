@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from . import limits, repair
+from streaming import limits
+
+from . import repair
 from .blocks import Definitions, parse_blocks
 from .builder import Builder
 from .characters import CJK

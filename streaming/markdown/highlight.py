@@ -14,7 +14,8 @@ from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_by_name, get_all_lexers
 from pygments.token import Token, _TokenType
 
-from . import limits
+from streaming import limits
+
 from .characters import ELIDED
 from .tree import Element, Node, element
 

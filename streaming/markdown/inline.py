@@ -8,7 +8,9 @@ from markdown_it import MarkdownIt, rules_inline
 from markdown_it.parser_inline import RuleFuncInlineType
 from markdown_it.token import Token
 
-from . import limits, link_rules, math_rules, repair
+from streaming import limits
+
+from . import link_rules, math_rules, repair
 from .blocks import Definitions
 from .characters import clean
 from .mathml import formula

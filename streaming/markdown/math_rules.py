@@ -2,7 +2,8 @@
 
 import re
 
-from . import limits
+from streaming import limits
+
 from .characters import CJK
 from .scanner import Scanner
 

@@ -7,7 +7,8 @@ from html.parser import HTMLParser
 
 from math_core import LatexError, LatexToMathML
 
-from . import limits
+from streaming import limits
+
 from .characters import clean
 from .sanitize import MATH_ATTRIBUTES, MATH_TAGS
 from .tree import Element, element

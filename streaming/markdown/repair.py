@@ -9,7 +9,8 @@ import re
 from markdown_it.rules_inline import backtick
 from markdown_it.rules_inline.state_inline import Delimiter
 
-from . import limits
+from streaming import limits
+
 from .characters import CJK, ELIDED
 from .scanner import Edge, Scanner
 

@@ -8,7 +8,8 @@ from markdown_it.common.utils import isMdAsciiPunct, isPunctChar, isWhiteSpace
 from markdown_it.rules_inline import StateInline
 from markdown_it.rules_inline.state_inline import Scanned
 
-from . import limits
+from streaming import limits
+
 from .blocks import Definitions
 from .characters import CJK
 

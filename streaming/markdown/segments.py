@@ -7,7 +7,8 @@ makes the same cuts. So a finished segment never changes, and can be frozen.
 import re
 from functools import lru_cache
 
-from . import limits
+from streaming import limits
+
 from .characters import CJK
 from .inline import scan
 from .repair import unmatched_openers

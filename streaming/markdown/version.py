@@ -14,7 +14,7 @@ def _fingerprint() -> str:
     for library in _LIBRARIES:
         digest.update(version(library).encode())
     # The source itself, so that there is no number to forget to raise.
-    for module in sorted(Path(__file__).parent.glob("*.py")):
+    for module in sorted(Path(__file__).parents[1].rglob("*.py")):
         digest.update(module.read_bytes())
     return digest.hexdigest()[:10]
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import logging
 from dataclasses import dataclass, field, replace
 
-from . import limits
+from streaming import limits
+
 from .characters import normalize
 from .document import Document, needs_resolving, resolved
 from .patches import Op, edits

@@ -5,7 +5,8 @@ from unittest.mock import patch
 
 import pytest
 
-from streaming.markdown import View, diff, document, limits, render
+from streaming import limits
+from streaming.markdown import View, diff, document, render
 from tests.markdown import dom, texts
 
 pytestmark = pytest.mark.usefixtures("no_fallback")

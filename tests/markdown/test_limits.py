@@ -5,7 +5,8 @@ from unittest.mock import patch
 
 import pytest
 
-from streaming.markdown import View, builder, diff, highlight, limits, render
+from streaming import limits
+from streaming.markdown import View, builder, diff, highlight, render
 from streaming.markdown.sanitize import sanitize
 from tests.markdown import dom, texts
 from tests.markdown.cases import outline

@@ -9,7 +9,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from streaming.markdown import View, limits, render
+from streaming import limits
+from streaming.markdown import View, render
 from streaming.markdown.builder import Builder
 from streaming.markdown.sanitize import ALLOWED
 from tests.markdown import dom, texts

@@ -6,7 +6,8 @@ from unittest.mock import patch
 
 from hypothesis import strategies as st
 
-from streaming.markdown import limits, segments
+from streaming import limits
+from streaming.markdown import segments
 
 LINE_STARTS = [
     *[
