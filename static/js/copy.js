@@ -1,3 +1,6 @@
+import { config } from "./config.js";
+import { announce, pause } from "./dom.js";
+
 const CONFIRMATION_MS = 1600;
 
 /**
@@ -20,24 +23,26 @@ export function enableCodeCopy(container) {
 /**
  * Rejects if the browser refuses.
  * @param {string} text
+ * @param {Element} button shows that it has worked
  * @returns {Promise<void>}
  */
-export async function copyText(text) {
+export async function copyText(text, button) {
   try {
     await navigator.clipboard.writeText(text);
   } catch {
     // There is no clipboard API over plain HTTP.
     copyByCommand(text);
   }
+  announce(config.words.copied);
+  button.classList.add("copied");
+  pause(CONFIRMATION_MS).then(() => button.classList.remove("copied"));
 }
 
 /** @param {Element} button */
 async function copyCode(button) {
   const code = button.nextElementSibling?.textContent ?? "";
   // A final newline would run the command as it is pasted into a terminal.
-  await copyText(code.replace(/\n$/, ""));
-  button.classList.add("copied");
-  setTimeout(() => button.classList.remove("copied"), CONFIRMATION_MS);
+  await copyText(code.replace(/\n$/, ""), button);
 }
 
 /** @param {string} text */

@@ -2,13 +2,11 @@
 
 import { config } from "./config.js";
 import { copyText } from "./copy.js";
-import { announce, find, on, pause } from "./dom.js";
+import { find, on } from "./dom.js";
 import { Refusal, fieldsOf, request, requestPage } from "./requests.js";
 
 /** @import { Composer } from "./composer.js" */
 /** @import { Page } from "./page.js" */
-
-const CONFIRMATION_MS = 1600;
 
 /**
  * @param {Page} page
@@ -40,10 +38,7 @@ export function enableMessageActions(page, composer) {
 async function copy(button) {
   const { status, text } = await request(button.dataset.copy ?? "");
   if (status !== 200) throw new Refusal(config.words.failed);
-  await copyText(text).catch(() => Promise.reject(new Refusal(config.words.notCopied)));
-  announce(config.words.copied);
-  button.classList.add("copied");
-  pause(CONFIRMATION_MS).then(() => button.classList.remove("copied"));
+  await copyText(text, button).catch(() => Promise.reject(new Refusal(config.words.notCopied)));
 }
 
 /** @param {HTMLAnchorElement} link */

@@ -40,7 +40,7 @@ def _checkbox(checked: bool) -> Element:
 def code_block(code: Element, language: str) -> Element:
     return element(
         "div",
-        element("button", attrs={"type": "button"}),
+        element("button", attrs={"type": "button", "aria-labelledby": "copy-code"}),
         element("pre", code, attrs={"tabindex": "0"}),
         attrs={"class": "code", "data-language": language},
     )

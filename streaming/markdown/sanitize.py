@@ -39,7 +39,7 @@ ALLOWED: dict[str, set[str]] = {
     **{tag: {"class", "dir"} for tag in _TEXT_BLOCKS},
     **dict.fromkeys(MATH_TAGS, MATH_ATTRIBUTES),
     "a": {"data-note", "href", "rel", "target", "title"},
-    "button": {"type"},
+    "button": {"aria-labelledby", "type"},
     "code": {"class"},
     "div": {"class", "data-language", "data-note", "dir", "tabindex"},
     "input": {"aria-label", "checked", "disabled", "type"},

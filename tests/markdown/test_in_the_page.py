@@ -127,7 +127,7 @@ def test_copy_gives_the_code_alone(tab, answer, clipboard):
     )
     assert tab.text.text_content() == f"Run:\n{code}"
     tab.text.get_by_role("button", name="Copy", exact=True).click()
-    expect(tab.text.get_by_role("button", name="Copied")).to_be_visible()
+    expect(tab.page.locator("[aria-live]")).to_contain_text("Copied")
     tab.box.press("ControlOrMeta+v")
     expect(tab.box).to_have_value(code)
 
