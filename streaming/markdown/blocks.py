@@ -8,16 +8,24 @@ from functools import cache
 from typing import Any
 
 from markdown_it import MarkdownIt, rules_block
+from markdown_it.parser_block import ParserBlock
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 from mdit_py_plugins.footnote.index import footnote_def
 
 from streaming import limits
 
+from . import lenient
 from .characters import CJK, ELIDED
 from .rows import alignments, split_row
 
 _MATH_CLOSERS = {"$$": "$$", r"\[": r"\]"}
+# Only those that LaTeX allows outside math: the others may be part of a formula.
+ENVIRONMENTS = {
+    rf"\begin{{{name}{star}}}": rf"\end{{{name}{star}}}"
+    for name in ("align", "equation", "gather", "multline")
+    for star in ("", "*")
+}
 # A definition shows nothing, so `[Alice]: Hello` must not pass for one.
 _ADDRESSED = re.compile(r"\[[^\[\]]+\]:[ \t]*+(?:$|[<#]|[!-~]*(?:/|[.:][!-~]))")
 _PROSE_START = re.compile(rf"[#>`]|\*\*|[-*] [A-Z*]|\d+\. |[A-Za-z]{{3,}}[ ,:]|[{CJK}]")
@@ -74,8 +82,21 @@ def _parser() -> MarkdownIt:
     ruler.at("reference", _definition)
     ruler.before("lheading", "rows", _table, {"alt": ["paragraph", "reference"]})
     ruler.before("lheading", "math", _display_math, {"alt": ["paragraph"]})
+    ruler.at("lheading", lenient.underlined_heading)
+    ruler.after("list", "later number", lenient.later_number, {"alt": ["paragraph"]})
+    parser.block.tokenize = _tokenize  # type: ignore[method-assign, assignment]
     ruler.getRules("")  # compiled on first use, which is not safe in two threads
     return parser
+
+
+def _tokenize(state: StateBlock, line: int, end: int) -> None:
+    """Parse a container's blocks; a numbered item's may be indented too little."""
+    least = lenient.least_indent(state)
+    ParserBlock.tokenize(state.md.block, state, line, end)
+    while state.line < end and least <= state.sCount[state.line] < state.blkIndent:
+        if not lenient.shallow_block(state, state.line, end):
+            break
+        ParserBlock.tokenize(state.md.block, state, state.line, end)
 
 
 def _nest(tokens: list[Token]) -> Block:
@@ -85,6 +106,9 @@ def _nest(tokens: list[Token]) -> Block:
             stack.pop()
         elif token.type == "inline":
             stack[-1].content = token.content
+        elif _continues_list(token, stack[-1].children):
+            stack.append(stack[-1].children[-1])
+            stack[-1].end = (token.map or (0, 0))[1]
         else:
             start, end = token.map or (0, 0)
             block = Block(
@@ -94,6 +118,14 @@ def _nest(tokens: list[Token]) -> Block:
             if token.nesting:
                 stack.append(block)
     return stack[0]
+
+
+def _continues_list(token: Token, siblings: list[Block]) -> bool:
+    """Bullets are one list, though only some of them are indented too little."""
+    if token.type != "bullet_list_open" or not siblings:
+        return False
+    last = siblings[-1]
+    return last.kind == "bullet_list" and last.token.markup == token.markup
 
 
 def _text(state: StateBlock, line: int) -> str:
@@ -193,7 +225,7 @@ def _display_math(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         return False
     if silent:
         return True
-    alone = _text(state, line).rstrip() in _MATH_CLOSERS
+    alone = _text(state, line).rstrip() in _MATH_CLOSERS | ENVIRONMENTS
     lines, stop, size = [_text(state, line)], line + 1, 0
     while stop < end and size <= limits.FORMULA_CHARS:
         if _ends_formula(state, stop, end, allows_blanks=alone):
@@ -223,6 +255,11 @@ def _starts_block(state: StateBlock, line: int, end: int) -> bool:
 
 
 def _awaited_closer(text: str) -> str | None:
+    for opener, closer in ENVIRONMENTS.items():
+        if text.startswith(opener) and closer not in text:
+            return closer
+    if text.endswith("$$$"):  # a price rating
+        return None
     for opener, closer in _MATH_CLOSERS.items():
         if text.startswith(opener) or text.endswith(opener):
             unclosed = (

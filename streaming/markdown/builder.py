@@ -11,6 +11,7 @@ from .characters import ELIDED, clean
 from .checkpoint import Checkpoint, is_placeholder, opening_lines
 from .highlight import Context, code_line
 from .inline import inline_nodes
+from .lenient import ENDING_CHARS
 from .markup import body_row, code_block, header_row, shell, table_block
 from .rows import alignments, split_row
 from .scanner import Edge
@@ -146,6 +147,8 @@ class Builder:
             rest = content[cut:line_end]
         else:
             rest = content[cut:] + lines[line][len(lines[line].rstrip(" \t")) :]
+        if len(rest.rstrip(" \t")) < ENDING_CHARS:
+            return
         prefix = lines[block.start][
             : self.parsed.columns[block.start, block.token.level]
         ]

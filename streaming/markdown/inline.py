@@ -13,6 +13,7 @@ from streaming import limits
 from . import link_rules, math_rules, repair
 from .blocks import Definitions
 from .characters import clean
+from .dunders import dunder
 from .mathml import formula
 from .sanitize import PROTOCOLS
 from .scanner import Edge, Scanner
@@ -82,10 +83,12 @@ def _parser() -> MarkdownIt:
     rules = [
         link_rules.text,
         rules_inline.newline,
+        dunder,
         rules_inline.emphasis.tokenize,
         repair.code_span,
         math_rules.bracketed_math,
         math_rules.dollar_math,
+        math_rules.environment,
         rules_inline.escape,
         rules_inline.strikethrough.tokenize,
         link_rules.bare_link,

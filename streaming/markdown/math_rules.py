@@ -4,6 +4,7 @@ import re
 
 from streaming import limits
 
+from .blocks import ENVIRONMENTS
 from .characters import CJK
 from .scanner import Scanner
 
@@ -15,18 +16,27 @@ _MATHEMATICAL = re.compile(r"[\\^_=]|^\s*[a-zA-Z]\s*$")
 # `$ x + y $`, but not the middle of `$ 5 or $ 6`.
 _SUM = re.compile(r"\s(?![a-z]{2,}\s\Z)-?[\w().|']+(?: ?[-+*/<>,] ?[\w().|']+)*+\s")
 _PROSE = re.compile(rf"\s[a-zA-Z]{{3}}|[{CJK}]|\*\*")
+# Price ratings: `$$$`, and what stands between those in `$$ or $$$` and `$$-$$$`.
+_RATING = re.compile(r"\${3,}")
+_BETWEEN_RATINGS = re.compile(
+    r" ?[,/–-] ?|(?=.*\b(?:or|to|and|vs)\b)[ ,)][A-Za-z ,.()]+"
+)
 
 
 def bracketed_math(state: Scanner, silent: bool) -> bool:
     opener = state.src[state.pos : state.pos + 2]
     if opener not in _BRACKETS:
         return False
+    if rating := _RATING.match(state.src, state.pos, state.posMax):
+        return _keep(state, silent, rating[0])
     start = state.pos + 2
     reach = min(state.posMax, start + limits.FORMULA_CHARS + 2)
     end = state.src.find(_BRACKETS[opener], start, reach)
     if end >= 0:
         if opener == r"\[" and _ESCAPED_BRACKETS.fullmatch(state.src, start, end):
             return False
+        if opener == "$$" and _BETWEEN_RATINGS.fullmatch(state.src, start, end):
+            return _keep(state, silent, opener)
         return _push(state, silent, start, end, display=opener != r"\(")
     if opener == r"\(" and state.src.find(opener, start, reach) >= 0:  # none nest
         return False
@@ -53,8 +63,8 @@ def dollar_math(state: Scanner, silent: bool) -> bool:
         found = rest[0] == "$" and _is_formula(body, rest[1])
         return found and _push(state, silent, start, end, display=False)
     if rest == "$" and _is_formula(body, " "):
-        # The next character decides, as in `$A/b$C`.
-        if state.is_growing(silent) and not _MATHEMATICAL.search(body):
+        # The next character decides, as in `$A/b$C` or `$A$1`.
+        if state.is_growing(silent) and "\\" not in body and "^" not in body:
             return state.hold()
         return _push(state, silent, start, end, display=False)
     if _is_prose(body):
@@ -62,6 +72,28 @@ def dollar_math(state: Scanner, silent: bool) -> bool:
     state.note_undecided(silent)
     patient = len(body) <= limits.HOLD_CHARS or "\\" in body
     return state.is_growing(silent) and patient and state.hold()
+
+
+def environment(state: Scanner, silent: bool) -> bool:
+    """An equation's environment at the start of a line needs no delimiters."""
+    source, start = state.src, state.pos
+    if not source.startswith("\\b", start):
+        return False
+    if source[source.rfind("\n", 0, start) + 1 : start].strip(" \t"):
+        return False
+    rest = source[start : min(state.posMax, start + limits.FORMULA_CHARS)]
+    for opener, closer in ENVIRONMENTS.items():
+        if not opener.startswith(rest[: len(opener)]):
+            continue
+        if closer in rest:
+            end = start + rest.index(closer) + len(closer)
+            return _push(state, silent, start, end, display=True)
+        state.note_undecided(silent)
+        if _is_prose(rest[len(opener) :].partition("\n")[0]):
+            return False
+        reaches_end = start + len(rest) == state.posMax
+        return state.is_growing(silent) and reaches_end and state.hold()
+    return False
 
 
 def _is_formula(body: str, following: str) -> bool:
@@ -73,6 +105,8 @@ def _is_formula(body: str, following: str) -> bool:
         return spaced and bool(likely) and not _is_prose(body)
     if body[0].isdigit() and _is_prose(body):
         return False
+    if following == "(" and "\\" not in body and (body[0] == "(" or body[-1] == "/"):
+        return False  # `$(pwd)/$(date)`, `$HOME/$(date)`
     if _is_ascii_word(following):  # `$n$th`, but not `$HOME/$USER`
         return "\\" in body or (len(body) == 1 and body.islower())
     return True

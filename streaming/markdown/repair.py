@@ -45,6 +45,8 @@ _OPEN_TARGET = re.compile(
     rf"""!?\[({_LABEL})\]\(\s*+(?:<[^>]*+>?|\S*+)(?:\s+(?:["'(].*)?)?\Z"""
 )
 _EMPHASIS_START = re.compile(rf"[^\W_]|[\"'“‘(\[`$\\«{CJK}]")
+_STARRED_NAMES = ("*args", "**kwargs")
+_STARRED_NAME = re.compile(r"(?:\*args|\*\*kwargs)\b")
 
 
 def without_unclear_line(source: str) -> str:
@@ -144,6 +146,11 @@ def close_emphasis(state: Scanner) -> None:
     meant = []
     for index in unmatched_openers(state):
         start = state.offsets[index]
+        if state.edge is Edge.GROWING and _may_be_starred_name(state.src[start:]):
+            _hold_from(state, index)
+            break
+        if _STARRED_NAME.match(state.src, start):
+            continue
         if _is_meant(state.src, start, state.delimiters[index]):
             meant.append(index)
         elif _is_doubtful(state, start, state.delimiters[index]):
@@ -155,6 +162,10 @@ def close_emphasis(state: Scanner) -> None:
         opener.end = len(state.delimiters)
         position = len(state.tokens) - 1
         state.delimiters.append(Delimiter(opener.marker, 0, position, -1, False, True))
+
+
+def _may_be_starred_name(rest: str) -> bool:
+    return any(name.startswith(rest) for name in _STARRED_NAMES)
 
 
 def _is_meant(source: str, start: int, opener: Delimiter) -> bool:

@@ -20,6 +20,8 @@ _PRODUCT = re.compile(
       | (?: (?<=[0-9)\]]) | (?<=(?<![A-Za-z])[A-Za-z]) ) \* [A-Za-z(]""",
     re.VERBOSE,
 )
+# CommonMark would not close `**Note:**text` or `**C++**is`.
+_CLOSER_AFTER_SIGN = re.compile(r"""(?<=[^\s(\[][:.,;!?+#%)\]`"”’])\*\*""")
 
 
 class Edge(Enum):
@@ -81,7 +83,7 @@ class Scanner(StateInline):
         self.posMax = limit
 
     def scanDelims(self, start: int, canSplitWord: bool) -> Scanned:  # noqa: N802, N803
-        """CommonMark's flanking rule, except that CJK text needs no spaces."""
+        """CommonMark's flanking rule, but for CJK text, products and bold labels."""
         end = start
         while end < self.posMax and self.src[end] == self.src[start]:
             end += 1
@@ -93,6 +95,8 @@ class Scanner(StateInline):
         closes = right and (canSplitWord or not left or _is_punctuation(after))
         if _PRODUCT.match(self.src, start):
             opens, closes = False, closes and not (before + after).isdigit()
+        elif _CLOSER_AFTER_SIGN.match(self.src, start):
+            closes = True
         if self.level == 0:
             count = (end - start) // 2 if self.src[start] == "~" else end - start
             self.offsets += [start] * count
