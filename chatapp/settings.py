@@ -4,7 +4,7 @@ from pathlib import Path
 
 from csp.constants import NONE, SELF
 
-from chatapp.config import environment, providers, site, storage
+from chatapp.config import environment, providers, site, storage, tools
 from streaming import limits
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -21,6 +21,8 @@ OPENAI = providers.provider("CHAT_OPENAI", "https://api.openai.com/v1")
 ANTHROPIC = providers.provider("CHAT_ANTHROPIC", "https://api.anthropic.com")
 LOCAL_MODEL = providers.local_model(has_provider=bool(OPENAI or ANTHROPIC))
 TEXT_ONLY_MODELS = environment.items("CHAT_TEXT_ONLY_MODELS")
+DOUBLE_ESCAPED_MODELS = environment.items("CHAT_DOUBLE_ESCAPED_MODELS")
+MCP_SERVERS = tools.mcp_servers()
 METRICS_TOKEN = environment.text("CHAT_METRICS_TOKEN")
 environment.choice(
     "CHAT_SANITIZER", "bleach", "nh3"
@@ -129,7 +131,7 @@ TEMPLATES = [
         "DIRS": [ASSETS_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["chatapp.web.icons"],
+            "builtins": ["chatapp.web.tags"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -166,6 +168,7 @@ LOGGING = {
         "django": {"handlers": [], "level": "ERROR"},
         # These repeat an outage many times a second. We report it once ourselves.
         "channels_redis": {"level": "CRITICAL"},
+        "mcp": {"level": "CRITICAL"},  # and its messages may quote a tool's arguments
         "psycopg": {"level": "ERROR"},
     },
 }

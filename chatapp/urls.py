@@ -17,6 +17,8 @@ admin.site.site_header = admin.site.site_title = "Holdfast"
 # One sign-in page for everyone, so that its throttling covers admins too.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 
+_CALL = "answers/<int:answer_id>/calls/<int:number>/"
+
 urlpatterns = [
     path("", conversations.chat, name="new-chat"),
     path("chats/<uuid:conversation_id>/", conversations.chat, name="chat"),
@@ -38,6 +40,9 @@ urlpatterns = [
     path("answers/<int:answer_id>/stop/", answers.stop, name="stop"),
     path("answers/<int:answer_id>/retry/", asking.retry, name="retry"),
     path("answers/<int:answer_id>/continue/", asking.continue_, name="continue"),
+    path("answers/<int:answer_id>/result.<slug:kind>", exports.result, name="result"),
+    path(f"{_CALL}allow/", asking.decide, {"allow": True}, name="allow"),
+    path(f"{_CALL}deny/", asking.decide, {"allow": False}, name="deny"),
     path("accounts/login/", accounts.SignIn.as_view(), name="account_login"),
     path("accounts/logout/", allauth.logout, name="account_logout"),
     path("accounts/password/", allauth.password_change, name="account_change_password"),

@@ -1,67 +1,119 @@
-"""What a reader sees of an answer at one cursor: a markdown view for each part."""
+"""What a reader sees of an answer at one cursor: a view for each part."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from streaming.deltas import Content, ToolCall, fold
-from streaming.markdown import View, diff, render
+from streaming.deltas import (
+    Content,
+    Data,
+    Echo,
+    Problem,
+    Reasoning,
+    ToolCall,
+    fold,
+)
+from streaming.markdown import Op, View, diff
+from streaming.structured.view import JsonView
+
+SHOWN_KINDS = ["text", "reasoning", "data", "tool-call", "problem", "trimmed"]
+
+Facts = dict[str, str]  # plain text, for the slots around a part's HTML
 
 
 class Part(NamedTuple):
-    kind: str
-    view: View
+    first: Content
+    view: View | JsonView
+    ms: int = 0  # spent on reasoning
+
+    @classmethod
+    def starting_with(cls, delta: Content) -> "Part":
+        return cls(delta, JsonView() if isinstance(delta, Data | ToolCall) else View())
+
+    def extend(self, delta: Content) -> "Part":
+        ms = self.ms + (delta.ms if isinstance(delta, Reasoning) else 0)
+        return Part(self.first, self.view.extend(delta.text), ms)
+
+    def end(self, *, complete: bool) -> "Part":
+        return self._replace(view=self.view.end(complete))
+
+    @property
+    def facts(self) -> Facts:
+        match self.first:
+            case Reasoning():
+                return {"seconds": str(max(1, round(self.ms / 1000)))}
+            case ToolCall(name=name):
+                return {"name": name}
+            case Problem(problem=problem):
+                return {"problem": problem}
+        return {}
+
+    def edits_from(self, old: "Part | None") -> list[Op]:
+        before: Any = old.view if old else type(self.view)()
+        if isinstance(self.view, JsonView):
+            return self.view.edits_from(before)
+        return diff(before, self.view)
 
 
 @dataclass(frozen=True)
 class AnswerView:
-    """Immutable, so readers and threads can share one. Tool calls are not shown."""
+    """Immutable, so readers and threads can share one."""
 
     cursor: int = 0
     parts: tuple[Part, ...] = ()
 
     @property
     def pending_chars(self) -> int:
-        return self.parts[-1].view.pending_chars if self.parts else 0
+        """Any call may grow, since parallel ones interleave."""
+        growing = (p for p in self.parts if p is self.parts[-1] or _is_json(p))
+        return sum(part.view.pending_chars for part in growing)
 
     def extend(self, deltas: Iterable[Content], cursor: int) -> "AnswerView":
         parts = list(self.parts)
-        for delta in _shown(deltas):
-            if parts and parts[-1].kind == delta.kind:
-                parts[-1] = Part(delta.kind, parts[-1].view.extend(delta.text))
-            else:
-                parts = _ended(parts, complete=True)
-                parts.append(Part(delta.kind, View().extend(delta.text)))
+        for delta in fold(delta for delta in deltas if not isinstance(delta, Echo)):
+            place = _place_of(delta, parts)
+            if place == len(parts):
+                # Text that another part follows is finished, however the answer ends.
+                if parts and not _is_json(parts[-1]):
+                    parts[-1] = parts[-1].end(complete=True)
+                parts.append(Part.starting_with(delta))
+            parts[place] = parts[place].extend(delta)
         return AnswerView(cursor, tuple(parts))
 
     def end(self, cursor: int, *, complete: bool) -> "AnswerView":
-        return AnswerView(cursor, tuple(_ended(list(self.parts), complete=complete)))
+        parts = (
+            p.end(complete=complete) if p is self.parts[-1] or _is_json(p) else p
+            for p in self.parts
+        )
+        return AnswerView(cursor, tuple(parts))
 
     def patch_from(self, old: "AnswerView") -> list[dict[str, Any]]:
         patch = []
         for index, (was, part) in enumerate(zip_longest(old.parts, self.parts)):
-            ops = diff(was.view if was else View(), part.view)
-            if ops or not was:
-                patch.append({"index": index, "kind": part.kind, "ops": ops})
+            ops = [] if part is was else part.edits_from(was)
+            change = {"index": index, "kind": part.first.kind, "ops": ops}
+            if part.facts != (was.facts if was else {}):
+                change["facts"] = part.facts
+            if ops or "facts" in change or not was:
+                patch.append(change)
         return patch
 
-
-def render_parts(
-    content: Iterable[Content], *, partial: bool, ended: bool
-) -> list[tuple[str, str]]:
-    """Each part's kind and HTML in one go: the page that the patches must match."""
-    parts = _shown(content)
-    # A part that another follows is finished, however the answer ends.
-    return [(part.kind, render(part.text)) for part in parts[:-1]] + [
-        (part.kind, render(part.text, partial=partial, ended=ended))
-        for part in parts[-1:]
-    ]
+    def rendered(self) -> list[tuple[str, str, Facts]]:
+        """Each part's kind, HTML and facts: the page that the patches lead to."""
+        return [(part.first.kind, part.view.html, part.facts) for part in self.parts]
 
 
-def _shown(content: Iterable[Content]) -> list[Content]:
-    return fold(delta for delta in content if not isinstance(delta, ToolCall))
+def _is_json(part: Part) -> bool:
+    return isinstance(part.view, JsonView)
 
 
-def _ended(parts: list[Part], *, complete: bool) -> list[Part]:
-    return parts[:-1] + [Part(kind, view.end(complete)) for kind, view in parts[-1:]]
+def _place_of(delta: Content, parts: list[Part]) -> int:
+    """The part that a delta belongs to, as in `fold`. Past the end means a new one."""
+    if isinstance(delta, ToolCall):
+        for place, (first, *_) in enumerate(parts):
+            if isinstance(first, ToolCall) and first.index == delta.index:
+                return place
+    elif parts and parts[-1].first.kind == delta.kind:
+        return len(parts) - 1
+    return len(parts)

@@ -4,7 +4,7 @@ A part of an answer is the sum of its deltas, so the same types serve as both.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, get_args
 
 from streaming.reasons import Reason
@@ -19,6 +19,15 @@ class Text:
 @dataclass(frozen=True)
 class Reasoning:
     kind: ClassVar[str] = "reasoning"
+    text: str
+    ms: int = field(default=0, compare=False)  # how long it took
+
+
+@dataclass(frozen=True)
+class Data:
+    """The text of an answer that was asked for as JSON."""
+
+    kind: ClassVar[str] = "data"
     text: str
 
 
@@ -42,6 +51,23 @@ class Trimmed:
 
 
 @dataclass(frozen=True)
+class Problem:
+    """Ours too: where the answer's JSON fails its schema."""
+
+    kind: ClassVar[str] = "problem"
+    problem: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Echo:
+    """JSON that a provider wants back with its calls' results, such as signatures."""
+
+    kind: ClassVar[str] = "echo"
+    text: str
+
+
+@dataclass(frozen=True)
 class Usage:
     """Totals so far, so a later one replaces an earlier one."""
 
@@ -57,7 +83,7 @@ class Finish:
     reason: Reason | None = None
 
 
-Content = Text | Reasoning | ToolCall | Trimmed
+Content = Text | Reasoning | Data | ToolCall | Trimmed | Problem | Echo
 Delta = Content | Usage | Finish
 
 _KINDS: dict[str, type[Content]] = {c.kind: c for c in get_args(Content)}
@@ -74,29 +100,39 @@ def load(stored: dict[str, Any]) -> Content:
 
 def fold(deltas: Iterable[Content]) -> list[Content]:
     """Sum deltas into parts. Folding some first, then all, gives the same parts."""
-    parts: list[tuple[Content, list[str]]] = []
-    calls: dict[int, list[str]] = {}
+    runs: list[list[Content]] = []
+    calls: dict[int, list[Content]] = {}
     for delta in deltas:
         if isinstance(delta, ToolCall):
             # Parallel calls interleave, so they join by index and not by adjacency.
             if delta.index not in calls:
-                parts.append((delta, calls.setdefault(delta.index, [])))
-            calls[delta.index].append(delta.text)
-        elif parts and parts[-1][0].kind == delta.kind:
-            parts[-1][1].append(delta.text)
+                runs.append(calls.setdefault(delta.index, []))
+            calls[delta.index].append(delta)
+        elif runs and runs[-1][0].kind == delta.kind:
+            runs[-1].append(delta)
         else:
-            parts.append((delta, [delta.text]))
-    return [replace(first, text="".join(texts)) for first, texts in parts]
+            runs.append([delta])
+    return [_sum(run) for run in runs]
+
+
+def _sum(run: list[Content]) -> Content:
+    text = "".join(delta.text for delta in run)
+    if isinstance(run[0], Reasoning):
+        return Reasoning(text, sum(d.ms for d in run if isinstance(d, Reasoning)))
+    return replace(run[0], text=text)
 
 
 def text_of(parts: Iterable[Content]) -> str:
     """The answer itself, without its reasoning or tool calls."""
-    return "".join(part.text for part in parts if isinstance(part, Text))
+    return "".join(part.text for part in parts if isinstance(part, Text | Data))
 
 
 def split(content: Content, size: int) -> list[Content]:
     """Cut content into pieces of at most `size` characters, which fold back to it."""
     if len(content.text) <= size:
         return [content]
-    starts = range(0, len(content.text), size)
-    return [replace(content, text=content.text[at : at + size]) for at in starts]
+    first, *rest = (
+        content.text[at : at + size] for at in range(0, len(content.text), size)
+    )
+    later = Reasoning("") if isinstance(content, Reasoning) else content  # timed once
+    return [replace(content, text=first), *(replace(later, text=t) for t in rest)]

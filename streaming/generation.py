@@ -2,17 +2,17 @@
 
 import asyncio
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
 
 from streaming import limits
-from streaming.deltas import Content, Finish, ToolCall, Trimmed, Usage
+from streaming.deltas import Content, Finish, Trimmed, Usage
+from streaming.intake import Intake
 from streaming.prompt import Prompt
 from streaming.providers.base import Provider
 from streaming.reasons import Reason, StreamError
-from streaming.text import Cleaner, storable
-from streaming.think import ThinkSplitter
+from streaming.text import storable
 
 # After the finish these cost no words. An error that the provider reports still counts.
 _HARMLESS_AFTER_FINISH = {
@@ -40,15 +40,16 @@ class Generation:
         prompt: Prompt,
         tuning: limits.Tuning,
         emit: Callable[[Content], None],
+        *,
+        double_escaped: bool = False,
     ) -> None:
         self.usage: Usage | None = None
         self._provider = provider
         self._prompt = prompt
         self._tuning = tuning
         self._emit = emit
-        self._splitter = ThinkSplitter()
-        self._cleaner = Cleaner()
-        self._budget = _Budget()
+        is_json = prompt.schema is not None
+        self._intake = Intake(is_json=is_json, double_escaped=double_escaped)
         self._spoke = False
         self._finish: Finish | None = None
 
@@ -72,9 +73,8 @@ class Generation:
         except TimeoutError:
             raise StreamError(Reason.DEADLINE, "total deadline") from None
         finally:
-            self._pass_on(self._splitter.flush())
-            for half in self._cleaner.flush():
-                self._emit(half)
+            for held in self._intake.flush():
+                self._emit(held)
 
     async def _ask_until_it_fits(self) -> None:
         while True:
@@ -124,39 +124,11 @@ class Generation:
                         if self._prompt.trimmed and not self._spoke:
                             self._emit(Trimmed())
                         self._spoke = True
-                        self._pass_on(self._splitter.feed(delta))
+                        for content in self._intake.feed(delta):
+                            self._emit(content)
                         deadline.reschedule(clock() + self._tuning.idle_seconds)
         except TimeoutError:
             which = "idle" if self._spoke else "first-token"
             raise StreamError(Reason.DEADLINE, f"{which} deadline") from None
         if self._finish is None:
             raise StreamError(Reason.UPSTREAM_CLOSED, "no finish", retry_after=0)
-
-    def _pass_on(self, deltas: Iterable[Content]) -> None:
-        for delta in deltas:
-            for clean in self._cleaner.feed(delta):
-                self._budget.spend(clean)
-                self._emit(clean)
-
-
-class _Budget:
-    """Ends an answer that would otherwise grow without bound."""
-
-    def __init__(self) -> None:
-        self._chars = 0
-        self._parts = 0
-        self._kind = ""
-        self._calls: set[int] = set()
-
-    def spend(self, delta: Content) -> None:
-        self._chars += len(delta.text)
-        if isinstance(delta, ToolCall):
-            self._chars += len(delta.id) + len(delta.name)
-            self._calls.add(delta.index)
-        elif delta.kind != self._kind:
-            self._parts += 1
-        self._kind = delta.kind
-        if self._chars > limits.ANSWER_CHARS:
-            raise StreamError(Reason.LENGTH, "too many characters")
-        if self._parts + len(self._calls) > limits.ANSWER_PARTS:
-            raise StreamError(Reason.LENGTH, "too many parts")

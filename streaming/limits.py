@@ -40,6 +40,24 @@ TURN_TOKENS = 4
 LOCAL_CONTEXT_TOKENS = 4096  # a CPU reads about 50 tokens a second
 CONTINUE_QUOTE_CHARS = 200
 
+# JSON answers, and the arguments of calls.
+SCHEMA_CHARS = 50_000
+SCHEMA_SECONDS = 10  # a 1 MB value takes about one
+SCHEMA_PROCESSES = 2
+PROBLEM_CHARS = 400
+JSON_STEPS = 128  # the readable view is never more than 2 / this behind the raw text
+JSON_DEPTH = 8  # anything deeper is shown as JSON
+
+# Tools.
+TOOL_ROUNDS = 10  # of calls, with no word from the user between them
+CALLS_PER_ROUND = 20
+CALL_NAME_CHARS = 500  # and a call's id
+TOOL_RESULT_CHARS = 50_000
+TOOLS_PER_SERVER = 200
+TOOL_LIST_SECONDS = 20  # a stdio server has to start first
+CALCULATOR_CHARS = 500
+CALCULATOR_DIGITS = 1000
+
 # Pages.
 CONVERSATIONS_PER_PAGE = 50
 MESSAGES_PER_PAGE = 40
@@ -69,11 +87,11 @@ ATTEMPTS = 3
 BACKOFF_SECONDS = 0.5  # doubles with each attempt
 RETRY_AFTER_SECONDS = 60  # rather than wait longer, say that the model is busy
 
-# Listing a provider's models.
+# Listing a provider's models, or a server's tools.
 MODEL_LIST_SECONDS = 5
 MODEL_LIST_BYTES = 8 * MIB  # the largest gateways list about 1 MiB
-MODEL_LIST_CACHE_SECONDS = 300
-MODEL_LIST_PATIENCE = 20  # after a failure, wait this many times as long as it took
+LIST_CACHE_SECONDS = 300
+LIST_PATIENCE = 20  # after a failure, wait this many times as long as it took
 MODEL_NAME_CHARS = 200
 
 # The writer.
@@ -166,6 +184,7 @@ class Tuning:
     first_token_seconds: float = 600  # reasoning models think in silence
     idle_seconds: float = 180
     total_seconds: float = 3600
+    tool_seconds: float = 60
     lease_seconds: float = 10
     replay_seconds: float = 600
     heartbeat_seconds: float = 15  # proxies commonly cut a line after 60 s

@@ -1,11 +1,22 @@
 """What a model is asked, and how that is cut down to fit its context."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from streaming import limits
+from streaming.tools.base import Result, Tool
+
+
+class Exchange(NamedTuple):
+    """A call that the model made, and what came of it."""
+
+    id: str
+    name: str
+    arguments: dict[str, Any]
+    result: Result
 
 
 @dataclass(frozen=True)
@@ -13,11 +24,14 @@ class Turn:
     role: str
     text: str
     images: Sequence[Path] = ()  # JPEG files
+    exchanges: Sequence[Exchange] = ()
+    echo: dict[str, Any] = field(default_factory=dict)  # see `deltas.Echo`
 
     @property
     def tokens(self) -> int:
         """A guess that errs high, for Chinese as well: every tokenizer differs."""
-        words = len(self.text.encode()) // limits.BYTES_PER_TOKEN
+        text = "".join([self.text, *map(str, self.exchanges)])
+        words = len(text.encode()) // limits.BYTES_PER_TOKEN
         return words + len(self.images) * limits.IMAGE_TOKENS + limits.TURN_TOKENS
 
 
@@ -27,18 +41,33 @@ class Prompt:
     question: Sequence[Turn]  # always sent
     history: Sequence[Turn] = ()  # sent as far back as there is room
     instructions: str = ""
+    tools: Sequence[Tool] = ()
+    schema: dict[str, Any] | None = None  # of the answer, which is then JSON
     trimmed: bool = False
+
+    @property
+    def rounds(self) -> int:
+        """How many rounds of calls have been made for this question."""
+        return sum(bool(turn.exchanges) for turn in self.question)
 
     def turns(self) -> list[Turn]:
         """Providers reject blank turns, and some demand that the roles alternate."""
-        everything = (*self.history, *self.question)
-        spoken = (turn for turn in everything if turn.text.strip() or turn.images)
-        return [_joined(list(run)) for _, run in groupby(spoken, lambda t: t.role)]
+        turns: list[Turn] = []
+        for turn in (*self.history, *self.question):
+            if not (turn.text.strip() or turn.images or turn.exchanges):
+                continue
+            if turns and turns[-1].exchanges and turn.role == "user":
+                turns.append(Turn("assistant", "(No answer.)"))
+            if turns and turns[-1].role == turn.role and not turns[-1].exchanges:
+                turn = _joined(turns.pop(), turn)
+            turns.append(turn if turn.text.strip() else replace(turn, text=""))
+        return turns
 
     def fitted(self, context_tokens: int) -> "Prompt":
         """Without the oldest turns, if they would leave the answer no room."""
         room = context_tokens - min(context_tokens // 4, limits.OUTPUT_TOKENS)
-        fixed = (Turn("system", self.instructions), *self.question)
+        tools = "".join(t.description + json.dumps(t.parameters) for t in self.tools)
+        fixed = (Turn("system", self.instructions + tools), *self.question)
         return self._keeping(room - sum(turn.tokens for turn in fixed))
 
     def halved(self) -> "Prompt":
@@ -55,6 +84,6 @@ class Prompt:
         return self
 
 
-def _joined(run: list[Turn]) -> Turn:
-    text = "\n\n".join(turn.text for turn in run if turn.text.strip())
-    return Turn(run[0].role, text, [image for turn in run for image in turn.images])
+def _joined(first: Turn, second: Turn) -> Turn:
+    text = "\n\n".join(filter(str.strip, [first.text, second.text]))
+    return replace(second, text=text, images=[*first.images, *second.images])

@@ -14,6 +14,8 @@ class Reason(StrEnum):
     QUOTA_EXHAUSTED = "quota_exhausted"
     CONTEXT_OVERFLOW = "context_overflow"
     IMAGES_REFUSED = "images_refused"
+    INVALID_OUTPUT = "invalid_output"
+    TOO_MANY_ROUNDS = "too_many_rounds"
     KEY_REFUSED = "key_refused"
     MODEL_UNAVAILABLE = "model_unavailable"
     UPSTREAM_UNREACHABLE = "upstream_unreachable"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from streaming import limits
 from streaming.deltas import Content, ToolCall
 
 
@@ -37,6 +38,8 @@ class Cleaner:
 
 def _storable_delta(delta: Content, text: str) -> Content:
     if isinstance(delta, ToolCall):
-        id_, name = storable(delta.id), storable(delta.name)
+        id_, name = (
+            storable(x[: limits.CALL_NAME_CHARS]) for x in (delta.id, delta.name)
+        )
         return ToolCall(storable(text), delta.index, id_, name)
-    return type(delta)(storable(text))
+    return replace(delta, text=storable(text))

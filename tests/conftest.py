@@ -10,6 +10,7 @@ from tests.support.databases import database, postgres, sqlite_template  # noqa:
 from tests.support.holdfast import MANAGE, Holdfast
 from tests.support.model import ModelServer
 from tests.support.needs import missing
+from tests.support.notes import notes  # noqa: F401
 from tests.support.relay import Relay
 from tests.support.services import Redis
 from tests.support.tab import Tab

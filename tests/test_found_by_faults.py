@@ -28,7 +28,7 @@ class Onlooker:
 
     def __init__(self):
         owner = User.objects.create(username="alice")
-        answer = turns.begin(owner, "", turns.Question("Hi"), "m", uuid.uuid4())
+        answer = turns.begin(owner, {}, turns.Question("Hi"), "m", uuid.uuid4())
         self._answer = Message.objects.filter(id=answer.id)
         self._sweeper = sweeper.Sweeper(own_answers=())
         self.now = 0
@@ -89,7 +89,7 @@ def test_a_lapse_that_no_sweep_saw_coming_leaves_time_to_renew(onlooker):
 
 
 @on_postgres
-def test_a_send_that_fails_halfway_leaves_no_answer_that_nobody_runs(
+def test_an_answer_whose_history_cannot_be_read_at_first_still_runs(
     serve, database, postgres, model
 ):
     relay, steps = Relay(postgres.port), []
@@ -97,7 +97,7 @@ def test_a_send_that_fails_halfway_leaves_no_answer_that_nobody_runs(
     def the_reading_of_the_history(sent):
         if b'INSERT INTO "chat_message"' in sent and not steps:
             steps.append("stored")
-        elif b"SELECT" in sent and b"parent_id" in sent and steps == ["stored"]:
+        elif b'"tools" FROM' in sent and steps == ["stored"]:
             steps.append("cut")
             return True
         return False
@@ -105,11 +105,8 @@ def test_a_send_that_fails_halfway_leaves_no_answer_that_nobody_runs(
     relay.loses_reply_to = the_reading_of_the_history
     server = serve(DATABASE_URL=database.replace(f":{postgres.port}", f":{relay.port}"))
     alice = Client(server.url, cookies_for("alice"))
-    form = alice.open()
-    assert alice.send("Hi", form).status == 503
-    assert not Message.objects.exists()
-
-    page = alice.send("Hi", form)
+    page = alice.send("Hi")
     model.next_call().say("Hello").finish()
     assert alice.ended(page).answer.text == "Hello"
+    assert steps == ["stored", "cut"]
     relay.stop()

@@ -75,7 +75,8 @@ def _why_not_text(name: str) -> str:
 
 def _read_pdf(data: bytes) -> str:
     """In a process of its own: a PDF can take any time, and would hold the GIL."""
-    command = [sys.executable, "-P", pdf_worker.__file__, str(limits.FILE_CHARS)]
+    command = [sys.executable, "-P", pdf_worker.__file__]
+    command += [str(limits.FILE_CHARS), str(limits.PDF_SECONDS)]
     try:
         worker = subprocess.run(
             command, input=data, capture_output=True, timeout=limits.PDF_SECONDS

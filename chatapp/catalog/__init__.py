@@ -1,1 +1,1 @@
-"""The models that are on offer."""
+"""The models and tools that are on offer."""

@@ -34,6 +34,14 @@ class Offer:
         return self.source != "local" and self.name not in settings.TEXT_ONLY_MODELS
 
     @property
+    def takes_tools(self) -> bool:
+        return self.source != "local"
+
+    @property
+    def is_double_escaped(self) -> bool:
+        return self.name in settings.DOUBLE_ESCAPED_MODELS
+
+    @property
     def context_tokens(self) -> int:
         tokens: int = settings.TUNING.context_tokens
         is_local = self.source == "local"

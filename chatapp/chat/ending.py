@@ -8,7 +8,7 @@ from django.db.models.functions import Now
 from django.dispatch import Signal
 
 from chatapp.chat import index
-from chatapp.chat.models import Message, Status
+from chatapp.chat.models import Call, CallState, Message, Status
 from streaming import deltas
 from streaming.reasons import Reason
 
@@ -43,6 +43,8 @@ def end_answer(answer_id: int, reason: Reason | None, detail: str = "") -> bool:
             ended_at=Now(),
         )
         index.entry(row.conversation, row, deltas.text_of(content)).save()
+        if reason:
+            _settle_calls(answer_id, status)
         transaction.on_commit(partial(_announce, answer_id, status, reason or ""))
     return True
 
@@ -52,6 +54,14 @@ def record_usage(answer_id: int, usage: deltas.Usage) -> None:
     Message.objects.filter(id=answer_id).update(
         input_tokens=usage.input_tokens, output_tokens=usage.output_tokens
     )
+
+
+def _settle_calls(runner_id: int, status: Status) -> None:
+    """No other answer takes up what this one leaves, so nothing can run twice."""
+    calls = Call.objects.filter(runner=runner_id)
+    calls.filter(state=CallState.APPROVED).update(state=CallState.SKIPPED)
+    cut = CallState.CANCELLED if status == Status.STOPPED else CallState.UNKNOWN
+    calls.filter(state=CallState.RUNNING).update(state=cut)
 
 
 def _status(reason: Reason | None) -> Status:

@@ -17,13 +17,15 @@ def as_json(conversation_ids: Collection[UUID]) -> list[dict[str, Any]]:
             "id": chat.id,
             "title": chat.title,
             "instructions": chat.instructions,
+            "schema": chat.schema or None,
+            "tools": chat.tools,
             "pinned": chat.pinned,
             "createdAt": chat.created_at,
             "messages": sorted(
                 map(_message, chat.messages.all()), key=lambda message: message["id"]
             ),
         }
-        for chat in chats.prefetch_related("messages__attachments")
+        for chat in chats.prefetch_related("messages__attachments", "messages__calls")
     ]
 
 
@@ -36,7 +38,11 @@ def _message(message: Message) -> dict[str, Any]:
         "model": message.model_name or None,
         "status": message.status,
         "reason": message.reason or None,
-        "parts": [deltas.dump(part) for part in message.content],
+        "parts": [deltas.dump(part) for part in message.content if part.kind != "echo"],
+        "calls": [
+            {"state": call.state, "result": call.result, "isError": call.is_error}
+            for call in message.calls.all()
+        ],
         "attachments": [
             {
                 "name": file.name,

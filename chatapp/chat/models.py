@@ -1,12 +1,15 @@
 import uuid
+from functools import cached_property
 
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 
 from chatapp.attachments.models import Attachment
 from streaming import deltas, limits
+from streaming.structured.parsing import unfenced
 
 
 class Role(models.TextChoices):
@@ -23,6 +26,20 @@ class Status(models.TextChoices):
     INTERRUPTED = "interrupted"
 
 
+class CallState(models.TextChoices):
+    AWAITING = "awaiting", _("Needs your approval")
+    APPROVED = "approved", _("About to run")
+    RUNNING = "running", _("Running")
+    DONE = "done", _("Result")
+    DENIED = "denied", _("You did not allow this call.")
+    SKIPPED = "skipped", _("This call was not run.")
+    CANCELLED = "cancelled", _("Cancelled while it ran. It may have taken effect.")
+    UNKNOWN = (
+        "unknown",
+        _("Outcome unknown. It may have taken effect, and will not run again."),
+    )
+
+
 class Conversation(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(
@@ -33,6 +50,8 @@ class Conversation(models.Model):
     )
     title = models.CharField(max_length=limits.TITLE_CHARS)
     instructions = models.TextField(blank=True)
+    schema = models.TextField(blank=True)  # with one, answers are JSON
+    tools = models.JSONField(default=list)  # their names
     pinned = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
     active_at = models.DateTimeField(auto_now_add=True)
@@ -52,7 +71,8 @@ class Conversation(models.Model):
 class Message(models.Model):
     """A node in a conversation's tree. An assistant's is one upstream generation.
 
-    An answer whose parent is an answer too is that one's continuation.
+    An answer whose parent is an answer too continues it, if that one was cut
+    short, and is otherwise the round that follows its tool calls.
     """
 
     conversation = models.ForeignKey(
@@ -105,7 +125,7 @@ class Message(models.Model):
 
     @property
     def is_continuation(self) -> bool:
-        return bool(self.parent and self.parent.role == self.role)
+        return bool(self.parent and self.parent.reason and self.role == Role.ASSISTANT)
 
     @property
     def is_streaming(self) -> bool:
@@ -118,6 +138,15 @@ class Message(models.Model):
             return [deltas.load(part) for part in self.parts]
         chunks = self.chunks.filter(sequence__lte=self.cursor).order_by("sequence")
         return deltas.fold(map(deltas.load, chunks.values_list("delta", flat=True)))
+
+    @property
+    def result(self) -> str | None:
+        """Its JSON. An answer whose JSON failed its schema is not complete."""
+        kinds = {part["kind"] for part in self.parts}
+        is_data = deltas.Data.kind in kinds and deltas.ToolCall.kind not in kinds
+        return (
+            unfenced(self.text) if is_data and self.status == Status.COMPLETE else None
+        )
 
     @property
     def text(self) -> str:
@@ -136,6 +165,31 @@ class Chunk(models.Model):
 
     def __str__(self) -> str:
         return f"Chunk {self.sequence} of message {self.message_id}"
+
+
+class Call(models.Model):
+    """What became of a complete answer's tool call. `calls.py` has the rules."""
+
+    answer = models.ForeignKey(Message, models.CASCADE, "calls", db_index=False)
+    number = models.PositiveSmallIntegerField()  # among the answer's calls
+    runner = models.ForeignKey(Message, models.SET_NULL, "+", null=True)
+    state = models.CharField(max_length=16, choices=CallState)
+    result = models.TextField(blank=True)
+    is_error = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint("answer", "number", name="one_row_a_call")
+        ]
+
+    def __str__(self) -> str:
+        return f"Call {self.number} of message {self.answer_id}"
+
+    @cached_property
+    def part(self) -> deltas.ToolCall:
+        made = [p for p in self.answer.content if isinstance(p, deltas.ToolCall)]
+        return made[self.number]
 
 
 class SearchEntry(models.Model):
@@ -157,7 +211,7 @@ class Rendering(models.Model):
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True)
     version = models.TextField()
-    parts = models.JSONField()  # [kind, html] for each
+    parts = models.JSONField()  # [kind, html, facts] for each
 
     def __str__(self) -> str:
         return f"Rendering of message {self.message_id}"

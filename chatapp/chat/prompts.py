@@ -1,13 +1,17 @@
 """What the model is shown for an answer. Incomplete answers are part of it."""
 
-from itertools import groupby
+import json
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from chatapp.catalog.offers import Offer
-from chatapp.chat.models import Message, Role
+from chatapp.chat.models import Call, CallState, Message, Role
 from chatapp.chat.tree import Tree
 from streaming import limits
-from streaming.prompt import Prompt, Turn
+from streaming.deltas import Echo
+from streaming.prompt import Exchange, Prompt, Turn
+from streaming.tools.base import Result, Tool, arguments_in
 
 # A turn of the user's, since some providers refuse to go on from one of their own.
 _CONTINUE = (
@@ -15,41 +19,82 @@ _CONTINUE = (
     "Go on from exactly there, in the same language. Repeat nothing, and add no "
     "preface. If you were inside a code block, open a new one."
 )
+# In words as well, since some servers silently ignore the request's own field.
+_SCHEMA = "Answer with one JSON value and nothing else. It must fit this schema:\n{}"
+
+_NOT_RUN = "This call was not run."
+_IN_DOUBT = "This call was cut off. It may or may not have taken effect."
+_NO_RESULT = {
+    CallState.AWAITING: _NOT_RUN,
+    CallState.APPROVED: _NOT_RUN,
+    CallState.SKIPPED: _NOT_RUN,
+    CallState.DENIED: "The user did not allow this call.",
+}
 
 
-def prompt_for(answer: Message, offer: Offer) -> Prompt:
-    conversation = answer.conversation
-    path = Tree(conversation).path_to(answer.parent_id)
-    messages = Message.objects.prefetch_related("attachments").in_bulk(path)
-    turns = [
-        _turn(list(run), offer)
-        for _, run in groupby((messages[id_] for id_ in path), lambda m: m.role)
-    ]
-    asked_at = len(turns) - 1
-    if turns[-1].role == Role.ASSISTANT:
-        asked_at -= 1
-        if ending := turns[-1].text.strip()[-limits.CONTINUE_QUOTE_CHARS :]:
-            turns.append(Turn(Role.USER, _CONTINUE.format(ending)))
+def prompt_for(answer_id: int, offer: Offer, tools: Sequence[Tool]) -> Prompt:
+    answer = Message.objects.select_related("conversation__owner").get(id=answer_id)
+    chat = answer.conversation
+    ids = Tree(chat).path_to(answer.parent_id)
+    by_id = Message.objects.prefetch_related("attachments", "calls").in_bulk(ids)
+    path = [by_id[id_] for id_ in ids]
 
-    instructions = (conversation.owner.instructions, conversation.instructions)
+    turns: list[Turn] = []
+    for before, message in zip([None, *path], path, strict=False):
+        turn = _turn(message, offer)
+        if before and before.reason and message.role == Role.ASSISTANT:
+            turn = replace(turn, text=turns.pop().text + turn.text)  # its continuation
+        turns.append(turn)
+    asked_at = max(at for at, turn in enumerate(turns) if turn.role == Role.USER)
+
+    schema = chat.schema
+    ending = turns[-1].text.strip()[-limits.CONTINUE_QUOTE_CHARS :]
+    if path[-1].reason and ending:
+        turns.append(Turn(Role.USER, _CONTINUE.format(ending)))
+        schema = ""  # the rest of a text is no whole value
+    instructions = (
+        chat.owner.instructions,
+        chat.instructions,
+        schema and _SCHEMA.format(schema),
+    )
     return Prompt(
         offer.name,
         question=turns[asked_at:],
         history=turns[:asked_at],
         instructions="\n\n".join(filter(None, instructions)),
+        tools=tools,
+        schema=json.loads(schema) if schema else None,
     ).fitted(offer.context_tokens)
 
 
-def _turn(run: list[Message], offer: Offer) -> Turn:
-    """A question with its files, or an answer with its continuations."""
-    files, images = [], []
-    for attachment in run[0].attachments.all():
+def _turn(message: Message, offer: Offer) -> Turn:
+    notes, images = [], []
+    for attachment in message.attachments.all():
         path = Path(attachment.file.path)
         if not attachment.is_image:
-            files.append(f'<file name="{attachment.name}">\n{attachment.text}\n</file>')
+            notes.append(f'<file name="{attachment.name}">\n{attachment.text}\n</file>')
         elif offer.takes_images and path.exists():
             images.append(path)
         else:
-            files.append(f'(The image "{attachment.name}" cannot be shown to you.)')
-    said = "".join(message.text for message in run)
-    return Turn(run[0].role, "\n\n".join(filter(None, [*files, said])), images)
+            notes.append(f'(The image "{attachment.name}" cannot be shown to you.)')
+    turn = Turn(message.role, "\n\n".join(filter(None, [*notes, message.text])), images)
+    # A round that was cut off has no rows, so its half-made calls are left out.
+    calls = message.calls.all() if offer.takes_tools else []
+    if not calls:
+        return turn
+    # Ids and signatures mean something only to the model that made them.
+    is_own = message.model == offer.key
+    echoes = [json.loads(p.text) for p in message.content if isinstance(p, Echo)]
+    exchanges = [_exchange(call, is_own=is_own) for call in calls]
+    return replace(
+        turn, exchanges=exchanges, echo=echoes[0] if echoes and is_own else {}
+    )
+
+
+def _exchange(call: Call, *, is_own: bool) -> Exchange:
+    result = Result(call.result, call.is_error)
+    if call.state != CallState.DONE:
+        result = Result(_NO_RESULT.get(CallState(call.state), _IN_DOUBT), is_error=True)
+    part = call.part
+    id_ = part.id if is_own else f"{call.id:09}"  # Mistral insists on nine characters
+    return Exchange(id_, part.name or "unnamed", arguments_in(part.text) or {}, result)

@@ -6,10 +6,10 @@ from contextlib import suppress
 from django.db import DatabaseError
 
 from chatapp.chat.models import Message, Rendering, Status
-from streaming.answer_view import render_parts
+from streaming.answer_view import AnswerView, Facts
 from streaming.markdown import RENDERER_VERSION
 
-Parts = Sequence[tuple[str, str]]
+Parts = Sequence[tuple[str, str, Facts]]
 
 
 def html_parts(answers: Iterable[Message]) -> dict[int, Parts]:
@@ -20,13 +20,14 @@ def html_parts(answers: Iterable[Message]) -> dict[int, Parts]:
 
     to_keep = []
     for answer in by_id.values():
+        if answer.id in parts:
+            continue
+        view = AnswerView().extend(answer.content, answer.cursor)
         if answer.is_streaming:
-            parts[answer.id] = render_parts(answer.content, partial=True, ended=False)
-        elif answer.id not in parts:
-            cut = answer.status != Status.COMPLETE
-            html = parts[answer.id] = render_parts(
-                answer.content, partial=cut, ended=cut
-            )
+            parts[answer.id] = view.rendered()
+        else:
+            view = view.end(answer.cursor, complete=answer.status == Status.COMPLETE)
+            html = parts[answer.id] = view.rendered()
             to_keep.append(
                 Rendering(message=answer, version=RENDERER_VERSION, parts=html)
             )

@@ -1,7 +1,7 @@
 """Adding to a conversation. Nothing that is stored is ever overwritten."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import transaction
@@ -11,7 +11,7 @@ from django.utils.text import Truncator
 from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
 from chatapp.chat import index, leases
-from chatapp.chat.models import Conversation, Message, Role, Status
+from chatapp.chat.models import Call, CallState, Conversation, Message, Role, Status
 from streaming import deltas, limits
 
 
@@ -22,11 +22,10 @@ class Question(NamedTuple):
 
 @transaction.atomic
 def begin(
-    owner: User, instructions: str, question: Question, model: str, key: UUID
+    owner: User, setup: Mapping[str, Any], question: Question, model: str, key: UUID
 ) -> Message:
-    conversation = owner.conversations.create(
-        title=_title(question), instructions=instructions
-    )
+    """`setup` holds the new chat's instructions, tools and schema."""
+    conversation = owner.conversations.create(title=_title(question), **setup)
     index.entry(conversation, None, conversation.title).save()
     return ask(conversation, None, question, model, key)
 
@@ -40,6 +39,13 @@ def ask(
     key: UUID,
 ) -> Message:
     """Store a question and return its answer, which is empty and yet to be run."""
+    touch(conversation.id)
+    # Writing on is an answer to any call that still awaits one.
+    undecided = [CallState.AWAITING, CallState.APPROVED]
+    passed_over = Call.objects.filter(
+        answer=parent_id, runner=None, state__in=undecided
+    )
+    passed_over.update(state=CallState.SKIPPED)
     message = conversation.messages.create(
         parent_id=parent_id,
         role=Role.USER,
@@ -55,8 +61,8 @@ def ask(
 def answer(
     conversation: Conversation, parent_id: int | None, model: str, key: UUID
 ) -> Message:
-    """One more answer to a question, or the continuation of an answer."""
-    Conversation.objects.filter(id=conversation.id).update(active_at=timezone.now())
+    """One more answer to a question, or what follows an answer."""
+    touch(conversation.id)
     return conversation.messages.create(
         parent_id=parent_id,
         role=Role.ASSISTANT,
@@ -65,6 +71,11 @@ def answer(
         request_key=key,
         lease_expires_at=leases.new_expiry(),
     )
+
+
+def touch(conversation_id: UUID) -> None:
+    """Moves the chat up the list, which also tells other tabs that it has changed."""
+    Conversation.objects.filter(id=conversation_id).update(active_at=timezone.now())
 
 
 def _title(question: Question) -> str:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from chatapp.chat.calls import Verdict
 from chatapp.chat.log import Entry
 from streaming import deltas, limits
 from streaming.generation import Outcome
@@ -13,6 +14,7 @@ from streaming.reasons import Reason, StreamError
 class Outbox:
     def __init__(self, answer_id: int, wake: Callable[[], None]) -> None:
         self.answer_id = answer_id
+        self.verdicts: list[Verdict] = []  # on its calls, saved with its ending
         self._wake = wake
         self._cursor = 0
         self._queued: list[deltas.Content] = []

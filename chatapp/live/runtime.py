@@ -16,6 +16,7 @@ from typing import Any
 from channels.layers import get_channel_layer
 from django.conf import settings
 
+from chatapp.catalog.offers import Offer
 from chatapp.chat.ending import answer_ended
 from chatapp.chat.log import Entry
 from chatapp.live import metrics
@@ -25,13 +26,11 @@ from chatapp.live.runner import Runner
 from chatapp.live.sweeper import Sweeper
 from chatapp.live.writer import Writer
 from streaming import limits
-from streaming.prompt import Prompt
-from streaming.providers.base import Provider
 from streaming.reasons import Reason
 
 logger = logging.getLogger(__name__)
 
-Launch = Callable[[int, Provider, Prompt], None]
+Launch = Callable[[int, Offer], None]
 
 
 class NoRoomError(Exception):
@@ -49,7 +48,7 @@ class Runtime:
         self._tasks: list[asyncio.Task[None]] = []
         self._admitted = 0
         self._admission = threading.Lock()
-        self._hurried = False
+        self._hurried = self._out_of_time = False
 
     def start(self) -> None:
         self._loop = asyncio.get_running_loop()
@@ -81,9 +80,9 @@ class Runtime:
             self._admitted += 1
         launched = False
 
-        def launch(answer_id: int, provider: Provider, prompt: Prompt) -> None:
+        def launch(answer_id: int, offer: Offer) -> None:
             nonlocal launched
-            self._on_loop(partial(self._launch, answer_id, provider, prompt))
+            self._on_loop(partial(self._launch, answer_id, offer))
             launched = True
 
         try:
@@ -99,6 +98,7 @@ class Runtime:
         logger.info("shutting down", extra={"running_answers": self._admitted})
         grace = settings.TUNING.shutdown_seconds
         await _until(lambda: not self._admitted or self._hurried, grace)
+        self._out_of_time = True
         for runner in self._runners.values():
             runner.cancel(Reason.SERVER_SHUTDOWN)
         await _until(lambda: not self._admitted, limits.LAST_COMMITS_SECONDS)
@@ -129,16 +129,19 @@ class Runtime:
         if runner := self._runners.get(answer_id):
             runner.cancel(Reason.STORAGE_ERROR)
 
-    def finished(self, answer_id: int) -> None:
-        del self._runners[answer_id]
-        self._release()
+    def finished(self, answer_id: int, next_round: int | None) -> None:
+        runner = self._runners.pop(answer_id)
+        if next_round:
+            self._launch(next_round, runner.offer)
+        else:
+            self._release()
 
-    def _launch(self, answer_id: int, provider: Provider, prompt: Prompt) -> None:
-        facts = {"answer_id": answer_id, "model": prompt.model}
+    def _launch(self, answer_id: int, offer: Offer) -> None:
+        facts = {"answer_id": answer_id, "model": offer.name}
         logger.info("answer started", extra=facts)
-        self._runners[answer_id] = Runner(
-            provider, prompt, self._writer.open(answer_id)
-        )
+        runner = self._runners[answer_id] = Runner(offer, self._writer.open(answer_id))
+        if self._out_of_time:
+            runner.cancel(Reason.SERVER_SHUTDOWN)
 
     def _release(self) -> None:
         with self._admission:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from uuid import UUID
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 
 from chatapp.catalog.offers import Offer
-from chatapp.chat.models import Message
-from chatapp.chat.prompts import prompt_for
+from chatapp.chat import calls
+from chatapp.chat.models import Call, Message
 from chatapp.live.runtime import runtime
 
 
@@ -20,11 +20,16 @@ def start_answer(
         return answer
     with runtime.admit() as launch:
         try:
-            # Nothing may fail between commit and launch, or nobody would run it.
-            with transaction.atomic():
-                answer = store(offer.key, key)
-                prompt = prompt_for(answer, offer)
+            answer = store(offer.key, key)
         except IntegrityError:  # the same request, at the same moment
             return earlier.get()
-        launch(answer.id, offer.provider, prompt)
+        # Nothing may fail between commit and launch, or nobody would run it.
+        launch(answer.id, offer)
     return answer
+
+
+def decide_call(offer: Offer, call: Call, *, allow: bool) -> None:
+    """With no room for the round that may follow, the call goes on waiting."""
+    with runtime.admit() as launch:
+        if answer_id := calls.decide(call, allow=allow, model=offer.key):
+            launch(answer_id, offer)

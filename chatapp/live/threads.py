@@ -39,6 +39,14 @@ class Database:
 
         return await asyncio.wrap_future(self._executor.submit(attempt))
 
+    async def insist(self, work: Callable[[*Args], T], *args: *Args) -> T:
+        """Repeat the call until the database is back."""
+        while True:
+            try:
+                return await self.run(work, *args)
+            except DatabaseAwayError:
+                await asyncio.sleep(limits.WRITE_RETRY_SECONDS)
+
 
 database = Database(limits.DATABASE_THREADS, "database")
 _renderers = ThreadPoolExecutor(limits.RENDER_THREADS, "render")

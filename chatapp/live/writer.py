@@ -7,12 +7,10 @@ from contextlib import suppress
 from typing import Protocol
 
 from chatapp.chat import leases, log
-from chatapp.chat.ending import end_answer, record_usage
-from chatapp.live import metrics
+from chatapp.live import metrics, rounds
 from chatapp.live.outbox import Outbox
 from chatapp.live.threads import Database, DatabaseAwayError
 from streaming import limits
-from streaming.generation import Outcome
 
 logger = logging.getLogger(__name__)
 
@@ -24,8 +22,8 @@ class Listener(Protocol):
     def lost(self, answer_id: int) -> None:
         """This answer's row takes no more text."""
 
-    def finished(self, answer_id: int) -> None:
-        """Nothing more will be written for this answer."""
+    def finished(self, answer_id: int, next_round: int | None) -> None:
+        """Nothing more will be written for this answer. Another may take its place."""
 
 
 class Writer:
@@ -111,24 +109,21 @@ class Writer:
     async def _end_answers(self) -> None:
         for answer_id, outbox in list(self._outboxes.items()):
             if outcome := outbox.ending:
+                next_round = None
                 try:
-                    await self._database.run(_end, answer_id, outcome)
+                    next_round = await self._database.run(
+                        rounds.conclude, answer_id, outcome, outbox.verdicts
+                    )
                 except DatabaseAwayError:
                     raise
                 except Exception as error:  # its lease lapses, and a sweep ends it
                     log_refusal(answer_id, error)
                 del self._outboxes[answer_id]
-                self._listener.finished(answer_id)
+                self._listener.finished(answer_id, next_round)
 
     def _lose(self, answer_id: int) -> None:
         self._outboxes[answer_id].discard()
         self._listener.lost(answer_id)
-
-
-def _end(answer_id: int, outcome: Outcome) -> None:
-    if outcome.usage:
-        record_usage(answer_id, outcome.usage)
-    end_answer(answer_id, outcome.reason, outcome.detail)
 
 
 def log_refusal(answer_id: int, error: Exception) -> None:

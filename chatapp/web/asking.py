@@ -1,21 +1,22 @@
-"""Every way of asking a model: send, edit, retry and continue."""
+"""Every way of asking a model: send, edit, retry, continue, and decide on a call."""
 
 from collections.abc import Callable
 from functools import partial
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from chatapp.chat import turns
 from chatapp.chat.models import Conversation, Message, Role
 from chatapp.live.runtime import NoRoomError
-from chatapp.live.starting import start_answer
+from chatapp.live.starting import decide_call, start_answer
 from chatapp.web import page, wording
 from chatapp.web.access import own_message, user_of
 from chatapp.web.forms import AnswerForm, EditForm, SendForm, first_error
+from chatapp.web.setup_forms import SetupForm
 
 Refuse = Callable[..., HttpResponse]
 
@@ -30,8 +31,10 @@ def send(request: HttpRequest, conversation: Conversation | None) -> HttpRespons
     if conversation:
         store = partial(turns.ask, conversation, parent_id, form.question)
     else:
-        instructions = form.cleaned_data["instructions"]
-        store = partial(turns.begin, user, instructions, form.question)
+        setup = SetupForm(request.POST)
+        if not setup.is_valid():
+            return refuse(error=first_error(setup), status=400)
+        store = partial(turns.begin, user, setup.setup, form.question)
     return _start(form, ("send", user.id, parent_id, form.question), store, refuse)
 
 
@@ -64,6 +67,23 @@ def continue_(request: HttpRequest, answer_id: int) -> HttpResponse:
         error = str(wording.OUT_OF_DATE)
         return page.show(request, cut.conversation, at=cut.id, error=error, status=400)
     return _answer(request, cut, cut.id)
+
+
+@require_POST
+def decide(
+    request: HttpRequest, answer_id: int, number: int, *, allow: bool
+) -> HttpResponse:
+    answer = own_message(request, answer_id, Role.ASSISTANT)
+    call = get_object_or_404(answer.calls, number=number)
+    form = AnswerForm(request.POST, usual_model=answer.model)
+    refuse = partial(page.show, request, answer.conversation, at=answer.id)
+    if not form.is_valid():
+        return refuse(error=first_error(form), status=400)
+    try:
+        decide_call(form.cleaned_data["model"], call, allow=allow)
+    except NoRoomError:
+        return refuse(error=str(wording.NO_ROOM), status=503)
+    return redirect(f"{answer.conversation.get_absolute_url()}?at={answer.id}")
 
 
 def _answer(request: HttpRequest, old: Message, parent_id: int | None) -> HttpResponse:

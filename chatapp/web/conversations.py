@@ -12,10 +12,11 @@ from django.views.decorators.http import (
 )
 
 from chatapp.chat import keeping
+from chatapp.chat.models import Conversation
 from chatapp.chat.search import search as search_chats
 from chatapp.web import asking, page
 from chatapp.web.access import number_in, own_conversation, user_of
-from chatapp.web.forms import OptionsForm
+from chatapp.web.setup_forms import OptionsForm
 from chatapp.web.sidebar import Sidebar
 from streaming import limits
 from streaming.text import storable
@@ -44,8 +45,7 @@ def options(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
         return render(request, "dialogs/options.html", context, status=status)
     if "title" in form.changed_data:
         keeping.rename(conversation, form.cleaned_data["title"])
-    conversation.instructions = form.cleaned_data["instructions"]
-    conversation.save(update_fields=["instructions"])
+    Conversation.objects.filter(id=conversation.id).update(**form.setup)
     return redirect(conversation)
 
 

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from asgiref.sync import sync_to_async
 from django.core.serializers.json import DjangoJSONEncoder
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.utils import formats, timezone
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
@@ -23,6 +23,8 @@ from chatapp.web import wording
 from chatapp.web.access import number_in, own_conversation, own_message, user_of
 from streaming import limits
 from streaming.reasons import Reason
+from streaming.structured.parsing import parse
+from streaming.structured.tables import as_csv, main_table
 
 
 @require_safe
@@ -35,18 +37,33 @@ def source(request: HttpRequest, message_id: int) -> HttpResponse:
 
 @require_safe
 @never_cache
+def result(request: HttpRequest, answer_id: int, kind: str) -> HttpResponse:
+    text = own_message(request, answer_id, Role.ASSISTANT).result
+    if text and kind == "json":
+        return _download(f"answer-{answer_id}.json", "application/json", f"{text}\n")
+    if text and kind == "csv" and (table := main_table(parse(text))):
+        # Without the byte order mark, Excel does not read it as UTF-8.
+        return _download(
+            f"answer-{answer_id}.csv", "text/csv", f"\ufeff{as_csv(table)}"
+        )
+    raise Http404
+
+
+def _download(name: str, kind: str, text: str) -> HttpResponse:
+    disposition = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(text, f"{kind}; charset=utf-8", headers=disposition)
+
+
+@require_safe
+@never_cache
 def markdown(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     conversation = own_conversation(request, conversation_id)
     tree, at = Tree(conversation), number_in(request, "at")
     path = tree.path_to(tree.newest_under(at if at and at in tree else None))
-    messages = Message.objects.prefetch_related("attachments").in_bulk(path)
+    messages = Message.objects.prefetch_related("attachments", "calls").in_bulk(path)
     sections = [f"# {conversation.title}", *(_section(messages[id_]) for id_ in path)]
     name = slugify(conversation.title, allow_unicode=True)[:60] or "chat"
-    return HttpResponse(
-        "\n\n".join(sections) + "\n",
-        content_type="text/markdown; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, f"{name}.md")},
-    )
+    return _download(f"{name}.md", "text/markdown", "\n\n".join(sections) + "\n")
 
 
 def _section(message: Message) -> str:
@@ -57,6 +74,7 @@ def _section(message: Message) -> str:
     blocks += [
         "> " + _("Attached: %s") % file.name for file in message.attachments.all()
     ]
+    blocks += [f"> `{call.part.name}` ({call.state})" for call in message.calls.all()]
     if message.status != Status.COMPLETE:
         note = wording.NOTES[Reason(message.reason)] if message.reason else ""
         mark = _("Incomplete")

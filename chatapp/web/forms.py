@@ -2,7 +2,6 @@ import uuid
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.utils.translation import gettext, gettext_lazy
 
 from chatapp.accounts.models import User
@@ -38,16 +37,6 @@ def _question_field() -> TypedText:
         strip=False,
         max_length=limits.MESSAGE_CHARS,
         error_messages=too_long,
-    )
-
-
-def _instructions_field(label: Any = None) -> TypedText:
-    too_long = gettext_lazy("Instructions can have up to %(limit_value)d characters.")
-    return TypedText(
-        label=label,
-        required=False,
-        max_length=limits.INSTRUCTION_CHARS,
-        error_messages={"max_length": too_long},
     )
 
 
@@ -96,7 +85,6 @@ class QuestionForm(AnswerForm):
 
 class SendForm(QuestionForm):
     content = _question_field()
-    instructions = _instructions_field()
     parent = forms.IntegerField(required=False, error_messages=_STALE)
 
     def __init__(
@@ -145,23 +133,6 @@ class EditForm(QuestionForm):
     @property
     def question(self) -> Question:
         return Question(self.cleaned_data["edited"], self._attachments)
-
-
-class OptionsForm(forms.Form):
-    title = forms.CharField(label=gettext_lazy("Title"), max_length=limits.TITLE_CHARS)
-    instructions = _instructions_field(gettext_lazy("Instructions for this chat"))
-
-    def clean_title(self) -> str:
-        return " ".join(storable(self.cleaned_data["title"]).split())
-
-
-class PreferencesForm(forms.Form):
-    instructions = _instructions_field(gettext_lazy("Instructions for every chat"))
-    language = forms.ChoiceField(
-        label=gettext_lazy("Language"),
-        required=False,
-        choices=[("", gettext_lazy("As in the browser")), *settings.LANGUAGES],
-    )
 
 
 class StreamForm(forms.Form):

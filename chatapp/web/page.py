@@ -10,8 +10,10 @@ from chatapp.catalog import offers
 from chatapp.chat.models import Conversation
 from chatapp.web import thread, wording
 from chatapp.web.access import number_in
+from chatapp.web.setup_forms import SetupForm
 from chatapp.web.sidebar import Sidebar
 from streaming import limits
+from streaming.answer_view import SHOWN_KINDS
 from streaming.markdown import RENDERER_VERSION
 
 
@@ -47,8 +49,10 @@ def show(
         "editing": editing,
         "model": request.POST.get("model") or (last and last.model),
         "problems": offers.problems(),
+        "setup": None if conversation else SetupForm(request.POST or None),
         "typed": request.POST,
         "error": error,
+        "part_kinds": SHOWN_KINDS,
         "renderer": RENDERER_VERSION,
         "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
         "config": _script_config(),

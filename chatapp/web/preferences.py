@@ -4,7 +4,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from chatapp.web.access import user_of
-from chatapp.web.forms import PreferencesForm
+from chatapp.web.setup_forms import PreferencesForm
 
 
 @require_http_methods(["GET", "POST"])

@@ -1,5 +1,6 @@
 """The stretch of one branch that a page shows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,12 +9,16 @@ from django.http import Http404
 from django.utils import timezone
 
 from chatapp.attachments.models import Attachment
-from chatapp.chat.models import Conversation, Message, Role
+from chatapp.chat.models import Call, Conversation, Message, Role
 from chatapp.chat.rendering import Parts, html_parts
 from chatapp.chat.tree import Tree
 from chatapp.web import wording
 from streaming import limits
+from streaming.answer_view import Facts
+from streaming.deltas import ToolCall
 from streaming.reasons import Reason
+from streaming.structured.parsing import parse
+from streaming.structured.tables import main_table
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,24 @@ class Shown:
     message: Message
     parts: Parts
     versions: list[int]
+
+    @property
+    def parts_with_calls(self) -> Iterator[tuple[str, str, Facts, Call | None]]:
+        calls = iter(self.message.calls.all())
+        for kind, html, facts in self.parts:
+            yield (
+                kind,
+                html,
+                facts,
+                next(calls, None) if kind == ToolCall.kind else None,
+            )
+
+    @property
+    def downloads(self) -> list[str]:
+        """The kinds of file that its result can be saved as."""
+        if (result := self.message.result) is None:
+            return []
+        return ["json", "csv"] if main_table(parse(result)) else ["json"]
 
     @property
     def note(self) -> str:
@@ -75,7 +98,7 @@ def load(
     messages = (
         Message.objects.select_related("parent")
         .defer("parent__parts")
-        .prefetch_related(names_only)
+        .prefetch_related(names_only, "calls")
         .in_bulk(path[start:])
     )
     html = html_parts(m for m in messages.values() if m.role == Role.ASSISTANT)

@@ -23,6 +23,11 @@ NOTES = {
         "This is too long for the model. Send less at once, or try another model."
     ),
     Reason.IMAGES_REFUSED: _("This model does not take images. Choose another one."),
+    Reason.INVALID_OUTPUT: _("This answer does not fit the schema."),
+    Reason.TOO_MANY_ROUNDS: format_lazy(
+        _("The model has used tools {} times in a row, so this call was not run."),
+        limits.TOOL_ROUNDS,
+    ),
     Reason.KEY_REFUSED: _("The provider refused the API key. An admin can check it."),
     Reason.MODEL_UNAVAILABLE: _(
         "This model is not available. An admin can check its name and address."

@@ -49,13 +49,16 @@ export class LiveAnswer {
   }
 
   /** @param {Envelope} envelope */
-  apply({ kind, sequence, payload }) {
+  apply({ kind, after, sequence, payload }) {
     for (const edit of this.#prepare(payload.parts)) edit();
     if (kind === "end") this.#end(payload.status, payload.reason);
     this.article.dataset.cursor = String(sequence);
     this.#heardAt = performance.now();
     resetsInARow = 0;
-    if (kind !== "end") this.#showStatus();
+    if (kind === "end") return;
+    this.#showStatus();
+    // A round's first word means that the calls before it have their results.
+    if (!after && this.article.previousElementSibling?.querySelector(".call")) this.#page.glance();
   }
 
   async reset() {
@@ -94,14 +97,16 @@ export class LiveAnswer {
     const parts = find(".parts", this.article);
     let count = parts.children.length;
     try {
-      return patches.map(({ index, kind, ops }) => {
+      return patches.map(({ index, kind, ops, facts = {} }) => {
         const isNew = index === count;
         if (isNew) count++;
         const part = isNew ? fromTemplate(`#${kind}-part`) : parts.children[index];
-        const selector = `[data-part="${kind}"]`;
-        const edit = preparePatch(part.matches(selector) ? part : find(selector, part), ops);
+        within(part, `[data-part="${kind}"]`); // throws for a part of another kind
+        const edit = preparePatch(within(part, "[data-body]"), ops);
+        const slots = Object.keys(facts).map((name) => within(part, `[data-fact="${name}"]`));
         return () => {
           edit();
+          Object.values(facts).forEach((fact, at) => (slots[at].textContent = fact));
           if (isNew) parts.append(part);
         };
       });
@@ -127,7 +132,7 @@ export class LiveAnswer {
     } else {
       find(".note", this.article).remove();
     }
-    const said = this.article.querySelectorAll(".parts > [data-part=text], .note span");
+    const said = this.article.querySelectorAll(".parts > :not(.reasoning), .note span");
     this.#page.ended([...said].map((part) => /** @type {HTMLElement} */ (part).innerText).join("\n"));
   }
 
@@ -156,4 +161,12 @@ export class LiveAnswer {
     text = this.#trouble || text;
     if (this.#status.textContent !== text) this.#status.textContent = text;
   }
+}
+
+/**
+ * @param {Element} part
+ * @param {string} selector
+ */
+function within(part, selector) {
+  return part.matches(selector) ? part : find(selector, part);
 }

@@ -58,6 +58,6 @@ export function on(type, selector, handle) {
  */
 export function announce(words) {
   const spoken = new Text(words);
-  find("#announcer").replaceChildren(spoken);
+  find("#announcer").append(spoken);
   setTimeout(() => spoken.remove(), ANNOUNCEMENT_MS);
 }

@@ -5,7 +5,7 @@ import { StreamError } from "./sse.js";
 
 /** @import { Limits } from "./config.js" */
 /**
- * @typedef {{ index: number, kind: string, ops: any }} PartPatch
+ * @typedef {{ index: number, kind: string, ops: any, facts?: Record<string, string> }} PartPatch
  * @typedef {object} Envelope
  * @property {string} streamId
  * @property {number} after
@@ -85,7 +85,8 @@ function hasParts({ parts }) {
         isObject(part) &&
         isCount(part.index) &&
         (at === 0 || part.index > parts[at - 1].index) &&
-        ["text", "reasoning", "trimmed"].includes(part.kind) &&
+        /^[a-z-]+$/.test(part.kind) &&
+        Object.values(part.facts ?? {}).every((fact) => typeof fact === "string") &&
         isPatch(part.ops),
     )
   );

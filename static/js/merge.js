@@ -1,6 +1,6 @@
 // Brings the page up to a fresh copy, and leaves alone whatever has not changed.
 
-import { find } from "./dom.js";
+import { announce, find } from "./dom.js";
 
 /**
  * @param {Document} fresh
@@ -20,6 +20,7 @@ export function merge(fresh, outdated) {
       // Only a stream changes a message's text, and selections survive that.
       const footer = next.querySelector("footer");
       if (footer) swap(footer, find("footer", element));
+      updateCalls(next, element);
       next = next.nextElementSibling;
     } else {
       thread.insertBefore(element, next);
@@ -36,6 +37,21 @@ export function merge(fresh, outdated) {
   }
   thread.dataset.stamp = find("#thread", fresh).dataset.stamp;
   document.title = fresh.title;
+}
+
+/**
+ * What becomes of a call is decided after its answer has ended.
+ * @param {Element} answer
+ * @param {Element} fresh
+ */
+function updateCalls(answer, fresh) {
+  const outcomes = answer.querySelectorAll(".outcome");
+  fresh.querySelectorAll("[data-state]").forEach((state, at) => {
+    const shown = outcomes[at]?.firstElementChild?.getAttribute("data-state");
+    if (shown === state.getAttribute("data-state")) return;
+    outcomes[at]?.replaceChildren(state);
+    if (state.matches("[data-state=awaiting]")) announce(find("span", state).textContent);
+  });
 }
 
 /**

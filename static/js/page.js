@@ -81,7 +81,12 @@ export class Page {
   ended(words) {
     announce(words);
     this.#follow();
-    this.refresh().catch(() => {}); // for the sidebar; the next look tries again
+    this.glance();
+  }
+
+  /** A refresh that may fail, since the next look tries again. */
+  glance() {
+    this.refresh().catch(() => {});
   }
 
   /**

@@ -24,7 +24,9 @@ def edits(old: Element, new: Element, path: list[int]) -> Iterator[Op]:
         yield from _text_edits(_pop_text(before), _pop_text(after), [*path, index - 1])
     paired = 0
     for was, now in zip(before, after, strict=False):
-        if isinstance(was, str) and isinstance(now, str):
+        if was is now:
+            pass
+        elif isinstance(was, str) and isinstance(now, str):
             yield from _text_edits(was, now, [*path, index + paired])
         elif isinstance(was, Element) and isinstance(now, Element) and _alike(was, now):
             yield from edits(was, now, [*path, index + paired])

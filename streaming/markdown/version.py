@@ -6,7 +6,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 # Both sanitizers leave the same DOM, so the choice between them is not part of it.
-_LIBRARIES = ("markdown-it-py", "math-core", "mdit-py-plugins", "mdurl", "pygments")
+_LIBRARIES = (
+    "jiter",
+    "markdown-it-py",
+    "math-core",
+    "mdit-py-plugins",
+    "mdurl",
+    "pygments",
+)
 
 
 def _fingerprint() -> str:

@@ -1,26 +1,19 @@
-"""Anthropic's Messages protocol."""
+"""Asking in Anthropic's Messages protocol."""
 
 from base64 import b64encode
 from collections.abc import Iterator
+from typing import Any
 
 from streaming import limits
-from streaming.deltas import Delta, Finish, Reasoning, Text, ToolCall, Usage
 from streaming.prompt import Prompt, Turn
-from streaming.providers import errors
-from streaming.providers.fields import Json, count, get, parse
+from streaming.providers.anthropic_stream import Messages
+from streaming.providers.fields import Json
 from streaming.providers.http import Dialect, HttpProvider
-from streaming.reasons import Reason
-from streaming.sse import Record
 
-_CUT_SHORT = {
-    "max_tokens": Reason.LENGTH,
-    "model_context_window_exceeded": Reason.CONTEXT_OVERFLOW,
-    "refusal": Reason.CONTENT_FILTER,
-    "pause_turn": Reason.UPSTREAM_CLOSED,
-    "schema_enforcement_failed": Reason.UPSTREAM_ERROR,
-    "server_timeout": Reason.UPSTREAM_ERROR,
+_BOUNDS = {
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+    *("minLength", "maxLength", "minItems", "maxItems", "uniqueItems"),
 }
-_INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 class Anthropic(HttpProvider):
@@ -32,18 +25,59 @@ class Anthropic(HttpProvider):
         return {"anthropic-version": "2023-06-01", **key}
 
     def _question(self, prompt: Prompt) -> tuple[str, Json, Dialect]:
-        body = {
+        body: Json = {
             "model": prompt.model,
-            "messages": [
-                {"role": turn.role, "content": _content(turn)}
-                for turn in prompt.turns()
-            ],
+            "messages": [m for turn in prompt.turns() for m in _messages(turn)],
             "max_tokens": limits.OUTPUT_TOKENS,
             "stream": True,
         }
         if prompt.instructions:
             body["system"] = prompt.instructions
+        if prompt.tools:
+            body["tools"] = [
+                {
+                    "name": t.name,
+                    "description": t.description,
+                    "input_schema": t.parameters,
+                }
+                for t in prompt.tools
+            ]
+        if prompt.schema is not None:
+            described = {"type": "json_schema", "schema": _closed(prompt.schema)}
+            body["output_config"] = {"format": described}
         return "/v1/messages", body, Messages()
+
+
+def _closed(schema: Any) -> Any:
+    """Anthropic refuses open objects and these bounds. We check the whole schema."""
+    if isinstance(schema, list):
+        return [_closed(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    closed = {
+        name: _closed(member)
+        for name, member in schema.items()
+        # A property may have such a name, but then its value is a schema.
+        if name not in _BOUNDS or isinstance(member, dict)
+    }
+    is_object = schema.get("type") == "object"
+    return closed | {"additionalProperties": False} if is_object else closed
+
+
+def _messages(turn: Turn) -> Iterator[Json]:
+    if not turn.exchanges:
+        yield {"role": turn.role, "content": _content(turn)}
+        return
+    words = [{"type": "text", "text": turn.text}] if turn.text else []
+    calls, results = [], []
+    for id_, name, arguments, (text, is_error) in turn.exchanges:
+        calls.append({"type": "tool_use", "id": id_, "name": name, "input": arguments})
+        results.append(
+            {"type": "tool_result", "tool_use_id": id_, "is_error": is_error}
+            | ({"content": text} if text.strip() else {})
+        )
+    yield {"role": turn.role, "content": turn.echo.get("thinking", []) + words + calls}
+    yield {"role": "user", "content": results}
 
 
 def _content(turn: Turn) -> str | list[Json]:
@@ -55,70 +89,3 @@ def _content(turn: Turn) -> str | list[Json]:
         source = {"type": "base64", "media_type": "image/jpeg", "data": data}
         blocks.append({"type": "image", "source": source})
     return [*blocks, {"type": "text", "text": turn.text}] if turn.text else blocks
-
-
-class Messages:
-    def __init__(self) -> None:
-        self.done = False
-        self._stop_reason = ""
-        self._counts = dict.fromkeys((*_INPUTS, "output_tokens"), 0)
-        self._calls: dict[int, int] = {}  # a block's index to its call's number
-        self._without_arguments: set[int] = set()
-
-    def read(self, record: Record) -> Iterator[Delta]:
-        if record.event == "error":
-            raise errors.reported(record.data)
-        if not record.event.startswith(("message", "content_block")):
-            return
-        event = parse(record.data)
-        match event.get("type", record.event):
-            case "error":
-                raise errors.reported(record.data)
-            case "message_start":
-                yield from self._count(get(get(event, "message", dict), "usage", dict))
-            case "content_block_start":
-                yield from self._start_block(event)
-            case "content_block_delta":
-                yield from self._extend_block(event)
-            case "content_block_stop":
-                if (index := get(event, "index", int)) in self._without_arguments:
-                    yield ToolCall("{}", self._calls[index])
-            case "message_delta":
-                word = get(get(event, "delta", dict), "stop_reason", str)
-                self._stop_reason = word or self._stop_reason
-                yield from self._count(get(event, "usage", dict))
-            case "message_stop":
-                self.done = True
-                word = self._stop_reason
-                yield Finish(word or None, _CUT_SHORT.get(word))
-
-    def _start_block(self, event: Json) -> Iterator[Delta]:
-        block = get(event, "content_block", dict)
-        yield from _words(block)
-        # A server_tool_use block looks alike, but the provider runs that itself.
-        if block.get("type") == "tool_use":
-            index = get(event, "index", int)
-            number = self._calls[index] = len(self._calls)
-            self._without_arguments.add(index)
-            yield ToolCall("", number, get(block, "id", str), get(block, "name", str))
-
-    def _extend_block(self, event: Json) -> Iterator[Delta]:
-        delta, index = get(event, "delta", dict), get(event, "index", int)
-        yield from _words(delta)
-        if index in self._calls and (arguments := get(delta, "partial_json", str)):
-            self._without_arguments.discard(index)
-            yield ToolCall(arguments, self._calls[index])
-
-    def _count(self, usage: Json) -> Iterator[Usage]:
-        if usage:
-            counts = self._counts
-            counts.update({name: count(usage, name) or counts[name] for name in counts})
-            yield Usage(sum(counts[name] for name in _INPUTS), counts["output_tokens"])
-
-
-def _words(block: Json) -> Iterator[Delta]:
-    match block.get("type"):
-        case "text" | "text_delta" if text := get(block, "text", str):
-            yield Text(text)
-        case "thinking" | "thinking_delta" if text := get(block, "thinking", str):
-            yield Reasoning(text)

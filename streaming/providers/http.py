@@ -69,8 +69,7 @@ class HttpProvider(ABC):
         # A client for each request: cancelling on a shared one can leak its socket.
         client = httpx.AsyncClient(
             verify=_ssl_context(),
-            # A proxy's loopback is not ours, and it has no business with the key.
-            trust_env=not _LOOPBACK.fullmatch(httpx.URL(self._base_url).host),
+            trust_env=not is_loopback(self._base_url),
             timeout=httpx.Timeout(None, connect=self._connect_seconds),
             headers={"Accept-Encoding": "identity", **self._headers()},
         )
@@ -89,6 +88,11 @@ class HttpProvider(ABC):
             if self._api_key:  # some providers quote the key that they refuse
                 error.detail = error.detail.replace(self._api_key, "[key]")
             raise
+
+
+def is_loopback(url: str) -> bool:
+    """Then no proxy is used: its loopback is not ours, and it would see the key."""
+    return bool(_LOOPBACK.fullmatch(httpx.URL(url).host))
 
 
 async def decode(

@@ -19,7 +19,7 @@ from typing import Literal
 from streaming import limits
 from streaming.deltas import Delta, Reasoning, Text, Usage
 from streaming.prompt import Prompt
-from streaming.providers import errors, openai
+from streaming.providers import errors, openai, openai_stream
 from streaming.providers.fields import Json
 from streaming.reasons import Reason, StreamError
 
@@ -76,7 +76,7 @@ class Local:
                 if reply["usage"]:
                     yield Usage(*reply["usage"])
                 if reply["finish"]:
-                    yield openai.finish(reply["finish"])
+                    yield openai_stream.finish(reply["finish"])
         finally:
             cancel()
 
@@ -105,6 +105,7 @@ class _Worker:
             self._send,
             number=number,
             messages=openai.messages(prompt),
+            schema=prompt.schema,
             max_tokens=limits.LOCAL_OUTPUT_TOKENS,
         )
 

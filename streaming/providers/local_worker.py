@@ -98,13 +98,18 @@ class Worker:
             self._percent = percent
             _say(f"Downloading {name}: {done} of {total} MB")
 
-    def _answer(self, number: int, messages: Any, max_tokens: int) -> None:
+    def _answer(self, number: int, messages: Any, schema: Any, max_tokens: int) -> None:
         import mistralrs
 
-        request = mistralrs.ChatCompletionRequest(
-            messages, model="default", max_tokens=max_tokens, stream=True
-        )
+        grammar: Any = {"grammar": json.dumps(schema), "grammar_type": "json_schema"}
         try:
+            request = mistralrs.ChatCompletionRequest(
+                messages,
+                model="default",
+                max_tokens=max_tokens,
+                stream=True,
+                **({} if schema is None else grammar),
+            )
             # Dropping the iterator is what stops the work.
             for chunk in self._runner.result().send_chat_completion_request(request):
                 if number not in self._wanted:

@@ -40,6 +40,10 @@ class Meddler:
         parts = [{"index": 0, "kind": "text", "ops": ops}]
         return self.envelope(payload={"parts": parts})
 
+    def facts(self, facts):
+        part = {"index": 0, "kind": "text", "ops": [APPEND], "facts": facts}
+        return self.envelope(payload={"parts": [part]})
+
     def reply(self, body):
         self.next_request()
         self._held.pop().fulfill(body=body, content_type="text/event-stream")
@@ -82,6 +86,7 @@ BAD = {
     "too many": (lambda m: m.ops(*[APPEND] * 10_001), "schema_rejected"),
     "too long": (lambda m: m.ops([[0, 0], 0, "x" * 600_000]), "schema_rejected"),
     "half fits": (lambda m: m.ops(APPEND, [[7, 7], 0, "x"]), "schema_rejected"),
+    "no such slot": (lambda m: m.facts({"name": "x"}), "schema_rejected"),
     "a gap": (lambda m: m.envelope(after=5, sequence=6), "sequence_gap"),
     "an overlap": (lambda m: m.envelope(after=0), "sequence_gap"),
     "a duplicate": (lambda m: m.envelope(after=0, sequence=1), "connection_lost"),

@@ -1,5 +1,6 @@
 """From an empty database to a first answer."""
 
+import json
 import re
 from importlib.util import find_spec
 
@@ -105,3 +106,18 @@ def test_a_failed_download_says_how_to_connect_a_provider(tmp_path, serve, open_
     server.printed("CHAT_OPENAI_BASE_URL")
     tab.send("Hi")
     tab.ends("interrupted", "model_unavailable")
+
+
+@pytest.mark.timeout(600)
+@pytest.mark.settings(CHAT_LOCAL_MODEL=TINY_MODEL, **NO_PROVIDER)
+@pytest.mark.usefixtures("tiny_model")
+def test_the_real_local_model_keeps_to_a_schema(tab):
+    city = {"city": {"enum": ["Paris", "Rome"]}}
+    schema = {"properties": city, "required": ["city"], "additionalProperties": False}
+    tab.button("Instructions and tools").click()
+    tab.page.get_by_text("Answers as JSON").click()
+    tab.page.get_by_label("JSON Schema").fill(json.dumps({"type": "object", **schema}))
+    tab.button("Done").click()
+    tab.send("What is the capital of France?")
+    expect(tab.link("JSON")).to_be_visible(timeout=300_000)
+    expect(tab.answer.get_by_role("definition")).to_have_text(re.compile("Paris|Rome"))

@@ -1,6 +1,7 @@
 """The list of chats, long chats, and exports."""
 
 from datetime import timedelta
+from unittest.mock import ANY
 
 import pytest
 from django.test import Client as DjangoClient
@@ -114,7 +115,10 @@ def test_json_export_has_every_chat_and_every_version(alice, model):
         (
             "streaming",
             None,
-            [{"kind": "reasoning", "text": "Hm"}, {"kind": "text", "text": "So far, "}],
+            [
+                {"kind": "reasoning", "text": "Hm", "ms": ANY},
+                {"kind": "text", "text": "So far, "},
+            ],
         ),
     ]
 
@@ -128,7 +132,7 @@ def test_query_counts_do_not_grow_with_the_history():
 
     def counts(conversation):
         url = conversation.get_absolute_url()
-        django.get(url)  # renders the answers, once
+        counting_queries(django.get, url)  # renders the answers, once
         return [
             counting_queries(django.get, path)
             for path in (url, "/", "/search/?q=message")
@@ -137,4 +141,4 @@ def test_query_counts_do_not_grow_with_the_history():
     small = counts(long_chat(2))
     for _ in range(60):
         long_chat(2)
-    assert counts(long_chat(300)) == small == [9, 4, 6]
+    assert counts(long_chat(300)) == small == [10, 4, 6]

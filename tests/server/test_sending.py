@@ -185,7 +185,7 @@ def test_finished_html_is_kept_until_the_renderer_changes(alice, model):
     page = alice.send("Hi")
     model.next_call().say("fresh").finish()
     alice.ended(page)
-    assert Rendering.objects.update(parts=[["text", "kept"]]) == 1
+    assert Rendering.objects.update(parts=[["text", "kept", {}]]) == 1
     assert alice.open(page.path).answer.text == "kept"
     Rendering.objects.update(version="older")
     assert alice.open(page.path).answer.text == "fresh"

@@ -21,7 +21,7 @@ pytestmark = [on_both_databases, pytest.mark.usefixtures("database")]
 
 def new_answer():
     owner = User.objects.get_or_create(username="alice")[0]
-    return turns.begin(owner, "", turns.Question("Hi"), "m", uuid.uuid4()).id
+    return turns.begin(owner, {}, turns.Question("Hi"), "m", uuid.uuid4()).id
 
 
 def say(answer_id, after, *texts):

@@ -4,21 +4,21 @@ from streaming.deltas import Finish, fold
 from streaming.generation import Generation
 from streaming.limits import Tuning
 from streaming.prompt import Prompt
-from streaming.providers.anthropic import Messages
+from streaming.providers.anthropic_stream import Messages
 from streaming.providers.http import decode
-from streaming.providers.openai import ChatCompletions
+from streaming.providers.openai_stream import ChatCompletions
 from tests.support.waiting import run
 
 DIALECTS = {"openai": ChatCompletions, "anthropic": Messages}
 
 
 class Replay:
-    def __init__(self, protocol, chunks):
+    def __init__(self, protocol, chunks, **options):
         self._dialect, self._chunks = DIALECTS[protocol], chunks
         self.finish = None
         content = []
         self.outcome = run(
-            Generation(self, Prompt("m", []), Tuning(), content.append).run()
+            Generation(self, Prompt("m", []), Tuning(), content.append, **options).run()
         )
         self.parts = fold(content)
 

@@ -184,7 +184,10 @@ def test_anthropic_blocks_and_cumulative_usage():
             STOP,
         ],
     )
-    assert replay.parts == [Reasoning("Hm"), ToolCall("{}", 0, "t", "now")]
+    assert replay.parts[:-1] == [Reasoning("Hm"), ToolCall("{}", 0, "t", "now")]
+    assert json.loads(replay.said("echo")) == {
+        "thinking": [{"type": "thinking", "thinking": "Hm"}]
+    }
     assert replay.outcome.usage == Usage(15, 9)
 
 

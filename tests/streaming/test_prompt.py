@@ -13,9 +13,7 @@ PROMPT = Prompt("m", [Turn("user", "字" * 100)], HISTORY)
 )
 def test_whole_turns_go_oldest_first_and_the_question_never(context, kept):
     fitted = PROMPT.fitted(context)
-    assert fitted.turns()[:-1] == [
-        Turn(turn.role, turn.text, []) for turn in HISTORY[len(HISTORY) - kept :]
-    ]
+    assert fitted.turns()[:-1] == HISTORY[len(HISTORY) - kept :]
     assert (fitted.turns()[-1].text, fitted.trimmed) == ("字" * 100, kept < 8)
 
 

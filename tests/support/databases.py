@@ -11,6 +11,7 @@ from django.db import connections
 
 from chatapp.config import storage
 from tests.support.services import Postgres
+from tests.support.waiting import on_a_thread
 
 on_both_databases = pytest.mark.parametrize(
     "database", ["sqlite", "postgres"], indirect=True
@@ -74,6 +75,10 @@ def counting_queries(request, path):
         queries.append(sql)
         return execute(sql, *arguments)
 
-    with connections["default"].execute_wrapper(note):
-        assert request(path).status_code == 200
-    return len(queries)
+    def count():
+        with connections["default"].execute_wrapper(note):
+            assert request(path).status_code == 200
+        connections.close_all()
+        return len(queries)
+
+    return on_a_thread(count)

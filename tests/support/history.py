@@ -19,7 +19,7 @@ def chat(*texts, username="alice", reason=None):
         if answer:
             answer = turns.ask(answer.conversation, answer.id, *asking)
         else:
-            answer = turns.begin(owner, "", *asking)
+            answer = turns.begin(owner, {}, *asking)
         log.append([log.Entry(answer.id, 0, [Text(texts[at + 1])])])
         end_answer(answer.id, reason if at + 2 == len(texts) else None)
     return answer.conversation

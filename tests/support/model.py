@@ -42,6 +42,24 @@ class Call:
             return self.event("content_block_delta", index=0, delta=delta)
         return self.data(choices=[{"delta": {"reasoning_content": text}}])
 
+    def use(self, name, arguments, index=0):
+        """Start a call, or with no name go on with its arguments."""
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        if not self._anthropic:
+            function = {"name": name, "arguments": text}
+            fragment = {"index": index, "id": f"id{index}", "function": function}
+            return self.data(choices=[{"delta": {"tool_calls": [fragment]}}])
+        if name:
+            block = {"type": "tool_use", "id": f"id{index}", "name": name}
+            self.event("content_block_start", index=2 + index, content_block=block)
+        delta = {"type": "input_json_delta", "partial_json": text}
+        return self.event("content_block_delta", index=2 + index, delta=delta)
+
+    @property
+    def results(self):
+        """What tools gave back, in the OpenAI protocol."""
+        return [text for role, text in self.turns if role == "tool"]
+
     def finish(self, word=None):
         if self._anthropic:
             delta = {"stop_reason": word or "end_turn"}

@@ -15,7 +15,11 @@ def until(condition):
     return value
 
 
-def run(coroutine):
-    """Like asyncio.run, on a thread: Playwright keeps a loop running on this one."""
+def on_a_thread(work, *arguments):
+    """For what needs an event loop of its own: Playwright keeps one on this thread."""
     with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, coroutine).result()
+        return thread.submit(work, *arguments).result()
+
+
+def run(coroutine):
+    return on_a_thread(asyncio.run, coroutine)

@@ -1,0 +1,75 @@
+"""The life of a tool call, which runs at most once.
+
+A round that ends in calls is complete, and its calls await the user or are approved.
+When none awaits, they are handed to one new answer. Only that answer's runner ever
+runs them: it records the intent, runs the tool, and records the result.
+"""
+
+import uuid
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db import transaction
+
+from chatapp.chat import turns
+from chatapp.chat.models import Call, CallState, Message
+from streaming.tools.base import Result
+
+
+class Verdict(NamedTuple):
+    """What is to become of a call that the model has just made."""
+
+    state: CallState
+    error: str = ""  # why it cannot run
+
+
+def record(answer: Message, verdicts: Sequence[Verdict]) -> None:
+    answer.calls.bulk_create(
+        Call(answer=answer, number=n, state=state, result=error, is_error=bool(error))
+        for n, (state, error) in enumerate(verdicts)
+    )
+
+
+@transaction.atomic
+def decide(call: Call, *, allow: bool, model: str) -> int | None:
+    """Returns the answer to launch, if this was the last call to await a decision."""
+    turns.touch(call.answer.conversation_id)  # its lock puts decisions in order
+    state = CallState.APPROVED if allow else CallState.DENIED
+    if Call.objects.filter(id=call.id, state=CallState.AWAITING).update(state=state):
+        return hand_over(call.answer, model)
+    return None
+
+
+def hand_over(answer: Message, model: str) -> int | None:
+    """The answer that runs these calls, made if need be. None while any awaits."""
+    calls = list(answer.calls.all())
+    if not calls or any(call.state == CallState.AWAITING for call in calls):
+        return None
+    if calls[0].runner_id:
+        return calls[0].runner_id
+    runner = turns.answer(answer.conversation, answer.id, model, uuid.uuid4())
+    answer.calls.update(runner=runner)
+    return runner.id
+
+
+def due(runner_id: int) -> list[Call]:
+    approved = Call.objects.filter(runner=runner_id, state=CallState.APPROVED)
+    return list(approved.select_related("answer"))
+
+
+def begin(call: Call) -> bool:
+    """Record the intent. False means that the call was cancelled, and must not run."""
+    # Running already means that this was committed, and the acknowledgement lost.
+    states = [CallState.APPROVED, CallState.RUNNING]
+    return _change(call, states, state=CallState.RUNNING)
+
+
+def finish(call: Call, result: Result) -> None:
+    changes = {"result": result.text, "is_error": result.is_error}
+    _change(call, [CallState.RUNNING], state=CallState.DONE, **changes)
+
+
+@transaction.atomic
+def _change(call: Call, states: list[CallState], **changes: object) -> bool:
+    turns.touch(call.answer.conversation_id)
+    return bool(Call.objects.filter(id=call.id, state__in=states).update(**changes))

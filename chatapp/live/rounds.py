@@ -1,0 +1,93 @@
+"""What surrounds one generation: calls to run before it, and checks after it."""
+
+import asyncio
+import json
+from collections.abc import Mapping, Sequence
+
+from django.conf import settings
+from django.db import transaction
+
+from chatapp.catalog import toolbox
+from chatapp.catalog.offers import Offer
+from chatapp.chat import calls
+from chatapp.chat.calls import Verdict
+from chatapp.chat.ending import end_answer, record_usage
+from chatapp.chat.models import CallState, Message
+from chatapp.live.threads import database
+from streaming import limits
+from streaming.deltas import ToolCall
+from streaming.generation import Outcome
+from streaming.structured.validation import problem_with_value
+from streaming.tools.base import Result, Tool, arguments_in
+
+
+async def tools_for(answer_id: int, offer: Offer) -> dict[str, Tool]:
+    names = await database.insist(_picked_names, answer_id)
+    if not (names and offer.takes_tools):
+        return {}
+    return await asyncio.to_thread(toolbox.picked, names)
+
+
+def _picked_names(answer_id: int) -> list[str]:
+    names: list[str] = Message.objects.values_list(
+        "conversation__tools", flat=True
+    ).get(id=answer_id)
+    return names
+
+
+async def run_due_calls(answer_id: int, tools: Mapping[str, Tool]) -> None:
+    """One after another, since a later call may count on an earlier one's effect."""
+    for call in await database.insist(calls.due, answer_id):
+        if not await database.insist(calls.begin, call):
+            return
+        result = Result("This tool is no longer available.", is_error=True)
+        if tool := tools.get(call.part.name):
+            arguments = arguments_in(call.part.text) or {}
+            result = await tool.run(arguments, settings.TUNING.tool_seconds)
+        await database.insist(calls.finish, call, result)
+
+
+async def judge(made: Sequence[ToolCall], tools: Mapping[str, Tool]) -> list[Verdict]:
+    """A call that cannot run needs nobody's approval: the model is told why."""
+    verdicts = []
+    for number, call in enumerate(made):
+        if error := await _objection(number, call, tools):
+            verdicts.append(Verdict(CallState.DONE, error))
+        elif tools[call.name].is_safe:
+            verdicts.append(Verdict(CallState.APPROVED))
+        else:
+            verdicts.append(Verdict(CallState.AWAITING))
+    return verdicts
+
+
+async def _objection(number: int, call: ToolCall, tools: Mapping[str, Tool]) -> str:
+    if number >= limits.CALLS_PER_ROUND:
+        return f"Make at most {limits.CALLS_PER_ROUND} calls at once."
+    if call.name not in tools:
+        return f"There is no tool named {call.name!r}."
+    if (arguments := arguments_in(call.text)) is None:
+        return "The arguments are not a JSON object."
+    schema = tools[call.name].parameters
+    problem = await problem_with_value(json.dumps(schema), json.dumps(arguments))
+    return problem and f"The arguments are not valid. {problem}"
+
+
+@transaction.atomic
+def conclude(
+    answer_id: int, outcome: Outcome, verdicts: Sequence[Verdict]
+) -> int | None:
+    """End the answer, and return the next round if it needs nobody's approval.
+
+    Repeating this after a lost acknowledgement returns the same round.
+    """
+    if outcome.usage:
+        record_usage(answer_id, outcome.usage)
+    has_ended = end_answer(answer_id, outcome.reason, outcome.detail)
+    answer = Message.objects.filter(id=answer_id).first() if verdicts else None
+    if answer is None or answer.reason:
+        return None
+    if has_ended:
+        calls.record(answer, verdicts)
+    if any(verdict.state == CallState.AWAITING for verdict in verdicts):
+        return None
+    return calls.hand_over(answer, answer.model)

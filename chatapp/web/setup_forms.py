@@ -1,0 +1,88 @@
+"""How a chat, or all of a user's chats, are set up."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.utils.translation import gettext, gettext_lazy
+
+from chatapp.catalog import toolbox
+from chatapp.web import presets
+from chatapp.web.forms import TypedText
+from streaming import limits
+from streaming.structured.parsing import unfenced
+from streaming.structured.validation import problem_with_schema
+from streaming.text import storable
+
+
+def _instructions_field(label: Any) -> TypedText:
+    too_long = gettext_lazy("Instructions can have up to %(limit_value)d characters.")
+    return TypedText(
+        label=label,
+        required=False,
+        max_length=limits.INSTRUCTION_CHARS,
+        error_messages={"max_length": too_long},
+    )
+
+
+class SetupForm(forms.Form):
+    """For a new chat it is a part of the composer."""
+
+    instructions = _instructions_field(gettext_lazy("Instructions for this chat"))
+    tools = forms.MultipleChoiceField(label=gettext_lazy("Tools"), required=False)
+    preset = forms.ChoiceField(
+        label=gettext_lazy("A ready-made schema"),
+        required=False,
+        choices=[("", "—"), *presets.CHOICES],
+    )
+    schema = TypedText(
+        label=gettext_lazy("Or your own JSON Schema"),
+        required=False,
+        max_length=limits.SCHEMA_CHARS,
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.on_offer = toolbox.current()
+        # A server that is away for now must not cost the chat its choice.
+        self.missing = [
+            n for n in self.initial.get("tools", []) if n not in self.on_offer
+        ]
+        tools: Any = self.fields["tools"]
+        tools.choices = [(name, name) for name in [*self.on_offer, *self.missing]]
+
+    @property
+    def unreachable(self) -> list[str]:
+        return toolbox.unreachable()
+
+    @property
+    def setup(self) -> dict[str, Any]:
+        return {n: self.cleaned_data[n] for n in ("instructions", "tools", "schema")}
+
+    def clean_schema(self) -> str:
+        if preset := self.cleaned_data.get("preset"):
+            return presets.SCHEMAS[preset]
+        schema = unfenced(self.cleaned_data["schema"])
+        if problem := schema and problem_with_schema(schema):
+            raise forms.ValidationError(
+                gettext("This schema cannot be used. %s") % problem
+            )
+        if schema and not schema.startswith("{"):
+            raise forms.ValidationError(gettext("A schema must be a JSON object."))
+        return schema
+
+
+class OptionsForm(SetupForm):
+    title = forms.CharField(label=gettext_lazy("Title"), max_length=limits.TITLE_CHARS)
+
+    def clean_title(self) -> str:
+        return " ".join(storable(self.cleaned_data["title"]).split())
+
+
+class PreferencesForm(forms.Form):
+    instructions = _instructions_field(gettext_lazy("Instructions for every chat"))
+    language = forms.ChoiceField(
+        label=gettext_lazy("Language"),
+        required=False,
+        choices=[("", gettext_lazy("As in the browser")), *settings.LANGUAGES],
+    )

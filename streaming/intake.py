@@ -1,0 +1,74 @@
+"""From a provider's deltas, cut anywhere, to content that can be stored."""
+
+import time
+from collections.abc import Iterable, Iterator
+
+from streaming import limits
+from streaming.deltas import Content, Data, Reasoning, Text, ToolCall
+from streaming.escapes import Unescaper
+from streaming.reasons import Reason, StreamError
+from streaming.text import Cleaner
+from streaming.think import ThinkSplitter
+
+
+class Intake:
+    """For one generation: it holds what the next delta may complete."""
+
+    def __init__(self, *, is_json: bool, double_escaped: bool) -> None:
+        self._is_json = is_json
+        self._unescaper = Unescaper() if double_escaped else None
+        self._splitter = ThinkSplitter()
+        self._cleaner = Cleaner()
+        self._budget = _Budget()
+        self._clock_ms = _now_ms()
+
+    def feed(self, delta: Content) -> Iterator[Content]:
+        if self._unescaper:
+            delta = self._unescaper.feed(delta)
+        yield from self._finish(self._splitter.feed(delta))
+
+    def flush(self) -> Iterator[Content]:
+        for dangling in self._unescaper.flush() if self._unescaper else ():
+            yield from self._finish(self._splitter.feed(dangling))
+        yield from self._finish(self._splitter.flush())
+        yield from map(self._labelled, self._cleaner.flush())
+
+    def _finish(self, deltas: Iterable[Content]) -> Iterator[Content]:
+        for delta in deltas:
+            for clean in self._cleaner.feed(delta):
+                self._budget.spend(clean)
+                yield self._labelled(clean)
+
+    def _labelled(self, delta: Content) -> Content:
+        since, self._clock_ms = self._clock_ms, _now_ms()
+        if isinstance(delta, Reasoning):
+            # The silence before a thought counts: some providers send only summaries.
+            return Reasoning(delta.text, self._clock_ms - since)
+        return Data(delta.text) if self._is_json and isinstance(delta, Text) else delta
+
+
+def _now_ms() -> int:
+    return round(time.monotonic() * 1000)
+
+
+class _Budget:
+    """Ends an answer that would otherwise grow without bound."""
+
+    def __init__(self) -> None:
+        self._chars = 0
+        self._parts = 0
+        self._kind = ""
+        self._calls: set[int] = set()
+
+    def spend(self, delta: Content) -> None:
+        self._chars += len(delta.text)
+        if isinstance(delta, ToolCall):
+            self._chars += len(delta.id) + len(delta.name)
+            self._calls.add(delta.index)
+        elif delta.kind != self._kind:
+            self._parts += 1
+        self._kind = delta.kind
+        if self._chars > limits.ANSWER_CHARS:
+            raise StreamError(Reason.LENGTH, "too many characters")
+        if self._parts + len(self._calls) > limits.ANSWER_PARTS:
+            raise StreamError(Reason.LENGTH, "too many parts")

@@ -1,0 +1,141 @@
+"""Reading a Chat Completions stream, in all the dialects that servers speak."""
+
+import json
+from collections.abc import Iterator
+
+from streaming.deltas import Delta, Echo, Finish, Reasoning, Text, ToolCall, Usage
+from streaming.providers import errors
+from streaming.providers.fields import Json, count, get, objects, parse
+from streaming.providers.thoughts import Thoughts
+from streaming.reasons import Reason
+from streaming.sse import Record
+
+_CUT_SHORT = {
+    "length": Reason.LENGTH,
+    "max_tokens": Reason.LENGTH,
+    "model_length": Reason.LENGTH,
+    "content_filter": Reason.CONTENT_FILTER,
+    "abort": Reason.UPSTREAM_ERROR,
+    "canceled": Reason.UPSTREAM_ERROR,
+    "error": Reason.UPSTREAM_ERROR,
+    "insufficient_system_resource": Reason.UPSTREAM_ERROR,
+}
+
+
+def finish(word: str) -> Finish:
+    return Finish(word, _CUT_SHORT.get(word))
+
+
+class ChatCompletions:
+    def __init__(self) -> None:
+        self.done = False
+        self._finished = False
+        self._calls = _Calls()
+        self._thoughts = Thoughts()
+
+    def read(self, record: Record) -> Iterator[Delta]:
+        if record.event == "error":
+            raise errors.reported(record.data)
+        if record.data.strip() == "[DONE]":
+            self.done = True
+            if not self._finished:
+                yield from self._finish(Finish(None))
+        elif record.data and (record.event == "message" or "{" in record.data):
+            yield from self._read_chunk(parse(record.data))
+
+    def _read_chunk(self, chunk: Json) -> Iterator[Delta]:
+        groq = get(chunk, "x_groq", dict)
+        for choice in objects(chunk, "choices")[:1]:
+            yield from self._read_delta(get(choice, "delta", dict))
+            if word := get(choice, "finish_reason", str):
+                yield from self._finish(finish(word))
+        if usage := get(chunk, "usage", dict) or get(groq, "usage", dict):
+            yield Usage(
+                count(usage, "prompt_tokens"), count(usage, "completion_tokens")
+            )
+        if error := chunk.get("error") or groq.get("error"):
+            raise errors.reported(json.dumps(error, ensure_ascii=False))
+
+    def _finish(self, ending: Finish) -> Iterator[Delta]:
+        # DeepSeek and OpenRouter want the reasoning behind a call back.
+        blocks = self._thoughts.blocks()
+        message = blocks.pop("content", {})
+        if blocks:
+            message["reasoning_details"] = list(blocks.values())
+        echo = {"message": message, "calls": self._calls.extras}
+        if self._calls.ids and any(echo.values()) and not self._finished:
+            yield Echo(json.dumps(echo))
+        self._finished = True
+        yield ending
+
+    def _read_delta(self, delta: Json) -> Iterator[Delta]:
+        if content := get(delta, "reasoning_content", str):
+            self._thoughts.add("content", {"reasoning_content": content})
+        for detail in objects(delta, "reasoning_details"):
+            key = get(detail, "type", str), get(detail, "index", int)
+            self._thoughts.add(key, detail)
+        if thought := _reasoning(delta):
+            yield Reasoning(thought)
+        if isinstance(delta.get("content"), list):
+            yield from _read_blocks(objects(delta, "content"))
+        elif text := get(delta, "content", str) + get(delta, "refusal", str):
+            yield Text(text)
+        for fragment in objects(delta, "tool_calls"):
+            yield self._calls.read(fragment)
+
+
+def _reasoning(delta: Json) -> str:
+    """Some gateways say the same in several fields, so only the first counts."""
+    return (
+        get(delta, "reasoning_content", str)
+        or get(delta, "reasoning", str)
+        or _joined(objects(delta, "reasoning_details"))
+    )
+
+
+def _read_blocks(blocks: list[Json]) -> Iterator[Delta]:
+    """Mistral's form of content."""
+    for block in blocks:
+        if thought := _joined(objects(block, "thinking")):
+            yield Reasoning(thought)
+        if text := get(block, "text", str):
+            yield Text(text)
+
+
+def _joined(blocks: list[Json]) -> str:
+    return "".join(get(block, "text", str) for block in blocks)
+
+
+class _Calls:
+    """Numbers tool calls from 0, whatever a server does with indexes and ids."""
+
+    def __init__(self) -> None:
+        self.ids: list[str] = []
+        self.extras: dict[str, Json] = {}  # by id: Gemini signs its calls
+        self._by_index: dict[int, int] = {}
+
+    def read(self, fragment: Json) -> ToolCall:
+        call = self._read(fragment)
+        if extra := get(fragment, "extra_content", dict):
+            self.extras[self.ids[call.index]] = {"extra_content": extra}
+        return call
+
+    def _read(self, fragment: Json) -> ToolCall:
+        function = get(fragment, "function", dict)
+        if isinstance(function.get("arguments"), dict):
+            arguments = json.dumps(function["arguments"], ensure_ascii=False)
+        else:
+            arguments = get(function, "arguments", str)
+        name = get(function, "name", str)
+        id_ = get(fragment, "id", str)
+        id_ = "" if id_ == "null" else id_
+
+        index = get(fragment, "index", int)
+        number = self._by_index.get(index)
+        if number is not None:
+            unindexed_call = name and not id_ and "index" not in fragment
+            if id_ in ("", self.ids[number]) and not unindexed_call:
+                return ToolCall(arguments, number)
+        number = self._by_index[index] = len(self.ids)
+        self.ids.append(id_ or f"call_{number}")
+        return ToolCall(arguments, number, self.ids[number], name)

@@ -1,0 +1,1 @@
+"""What a model may ask to have done."""

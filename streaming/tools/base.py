@@ -1,0 +1,54 @@
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import jiter
+
+from streaming import limits
+from streaming.text import storable
+
+
+class ToolError(Exception):
+    """Its message goes back to the model, and onto the page."""
+
+
+class Result(NamedTuple):
+    text: str
+    is_error: bool = False
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]  # a JSON Schema
+    is_safe: bool  # it runs with no approval
+    work: Callable[[dict[str, Any]], Awaitable[str]]
+
+    async def run(self, arguments: dict[str, Any], seconds: float) -> Result:
+        """The arguments have been checked. Any failure is a result too."""
+        try:
+            async with asyncio.timeout(seconds):
+                text = await self.work(arguments)
+            return Result(_bounded(text))
+        except TimeoutError:
+            failure = f"No result came in {seconds:g} s. It may have taken effect."
+        except ToolError as error:
+            failure = str(error)
+        return Result(_bounded(failure), is_error=True)
+
+
+def arguments_in(text: str) -> dict[str, Any] | None:
+    """None unless it is a whole JSON object. Some models send nothing for `{}`."""
+    try:
+        arguments = jiter.from_json(text.strip().encode() or b"{}", allow_inf_nan=False)
+    except ValueError:
+        return None
+    return arguments if isinstance(arguments, dict) else None
+
+
+def _bounded(text: str) -> str:
+    if (excess := len(text) - limits.TOOL_RESULT_CHARS) > 0:
+        text = f"{text[:-excess]}\n[{excess} more characters were cut]"
+    return storable(text)

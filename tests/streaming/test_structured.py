@@ -1,0 +1,117 @@
+import csv
+import io
+import json
+import select
+import socket
+
+import pytest
+from bs4 import BeautifulSoup
+
+from streaming import limits
+from streaming.structured.parsing import parse
+from streaming.structured.tables import as_csv, main_table
+from streaming.structured.validation import problem_with_schema, problem_with_value
+from streaming.structured.view import JsonView
+from tests.support.waiting import run
+
+
+def readable(view):
+    html = BeautifulSoup(view.html, "html.parser")
+    return html.div.get_text("|") if html.details else None
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ('{"name": "Ad', "name|Ad"),
+        ('{"name": "a\\', "name|a"),
+        ('{"name": "a\\ud83d\\ude', "name|a"),
+        ('{"name": "a\\ud83d\\ude00\\n\\\\n', "name|a😀\n\\n"),
+        ('{"price": 1.10, "ok": tr', "price|1.10"),
+        ('Here it is:\n```json\n{"a": null}\n```\nDone.', "a|null"),
+        ('{"a": "```"}', "a|```"),
+        ('[{"a": 1}, {"b": "<b>"}]', "a|b|1|<b>"),
+        ('{"a": 1, oops, "b": 2}', "a|1"),
+        ("I cannot do that.", None),
+    ],
+)
+def test_a_prefix_shows_its_fields_or_keeps_the_last_view(text, shown):
+    view = JsonView().extend(text)
+    assert readable(view) == readable(view.end(False)) == shown
+    assert BeautifulSoup(view.html, "html.parser").pre.text == text
+
+
+def test_the_view_depends_on_the_text_and_not_on_its_chunks():
+    rows = [{"n": n, "words": f'第{n}行 "😀"\n', "tags": [[n], {}]} for n in range(12)]
+    text = f"```json\n{json.dumps({'rows': rows})[:-60]} oops" + " x" * 50
+    for size in (1, 7, 100):
+        view = JsonView()
+        for at in range(0, len(text), size):
+            view = view.extend(text[at : at + size])
+            if at % 35 == 0:
+                assert view.html == JsonView().extend(text[: at + size]).html
+    assert "第9行" in readable(view)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["[" * 5000, "9" * 5000, "1e999999999999999999999", "[1e99999999]", '"\\u0000"'],
+    ids=range(5),
+)
+def test_no_text_raises(text):
+    assert JsonView().extend(text).end(True).html.count("<pre") == 1
+
+
+def test_no_cell_can_be_taken_for_a_formula():
+    words = ["=1+1", " @SUM(A1)", "+1", "-x", "\tx", 'a,"b"\nc']
+    text = json.dumps({"n": 1, "rows": [{"=h": w, "n": -1.5} for w in words] + [{}]})
+    assert list(csv.reader(io.StringIO(as_csv(main_table(parse(text)))))) == [
+        ["'=h", "n"],
+        *([f"'{word}", "-1.5"] for word in words[:-1]),
+        [words[-1], "-1.5"],
+        ["", ""],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("schema", "place"),
+    [
+        ('{"type": "object",\n}', "line 2"),
+        ('{"properties": {"a": {"type": "text"}}}', "$.properties.a.type"),
+        ('{"items": {"pattern": "("}}', "$.items.pattern"),
+        ('{"anyOf": [{"$ref": "#/$defs/none"}]}', "$.anyOf[0]"),
+        ('{"$ref": "file:///schema.json"}', "not inside this schema"),
+    ],
+)
+def test_a_bad_schema_is_refused_with_the_place(schema, place):
+    assert place in problem_with_schema(schema)
+
+
+def test_a_value_is_checked_through_local_references():
+    item = {"properties": {"price": {"type": "number"}}}
+    schema = json.dumps({"$defs": {"it": item}, "items": {"$ref": "#/$defs/it"}})
+    assert problem_with_schema(schema) == ""
+    assert run(problem_with_value(schema, '```\n[{"price": 1.5}]\n```')) == ""
+    assert run(problem_with_value(schema, '[{}, {"price": "x"}]')) == (
+        "$[1].price: 'x' is not of type 'number'"
+    )
+    for text in ("[{}", "[] []", "[NaN]", ""):
+        assert run(problem_with_value(schema, text)).startswith("JSON: ")
+
+
+def test_a_reference_is_never_fetched():
+    with socket.create_server(("127.0.0.1", 0)) as bait:
+        url = f"http://127.0.0.1:{bait.getsockname()[1]}/schema.json"
+        schema = json.dumps({"$ref": url})
+        assert problem_with_schema(schema)
+        assert run(problem_with_value(schema, "1"))
+        assert select.select([bait], [], [], 0)[0] == []
+
+
+@pytest.mark.parametrize(
+    "schema", ['{"pattern": "^(a+)+$"}', '{"$ref": "#"}'], ids=["pattern", "loop"]
+)
+def test_no_schema_runs_for_ever(monkeypatch, schema):
+    monkeypatch.setattr(limits, "SCHEMA_SECONDS", 1)
+    value = json.dumps("a" * 60 + "!")
+    assert "could not be applied" in run(problem_with_value(schema, value))
