@@ -25,7 +25,6 @@ urlpatterns = [
     path(
         "chats/<uuid:conversation_id>/options/", conversations.options, name="options"
     ),
-    path("chats/<uuid:conversation_id>/pin/", conversations.pin, name="pin"),
     path("chats/<uuid:conversation_id>/delete/", conversations.delete, name="delete"),
     path("chats/<uuid:conversation_id>/export/", exports.markdown, name="export-chat"),
     path("search/", conversations.search, name="search"),

@@ -77,18 +77,22 @@ class Generation:
                 self._emit(held)
 
     async def _ask_until_it_fits(self) -> None:
+        """What is in the history must not make a chat unusable from then on."""
         while True:
             try:
                 return await self._ask_until_it_speaks()
             except StreamError as error:
-                too_long = error.reason is Reason.CONTEXT_OVERFLOW
-                if (
-                    self._spoke
-                    or self._finish
-                    or not (too_long and self._prompt.history)
-                ):
+                history = self._prompt.history
+                if self._spoke or self._finish:
                     raise
-            self._prompt = self._prompt.halved()
+                if error.reason is Reason.CONTEXT_OVERFLOW and history:
+                    self._prompt = self._prompt.halved()
+                elif error.reason is Reason.IMAGES_REFUSED and any(
+                    t.images for t in history
+                ):
+                    self._prompt = self._prompt.without_old_images()
+                else:
+                    raise
 
     async def _ask_until_it_speaks(self) -> None:
         """A second answer would differ, so nothing is retried once one has begun."""

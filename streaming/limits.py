@@ -30,6 +30,7 @@ FILE_CHARS = 1_000_000  # more than most models' whole context
 IMAGE_PIXELS = 80_000_000  # to decode; a JPEG is decoded at a fraction of its size
 IMAGE_SIDE = 1568  # providers scale down to about this themselves
 PDF_SECONDS = 25  # a browser gives up on a request soon after
+PDF_BYTES_PER_CHAR = 2000  # past this it is probably a scan with a watermark
 UNSENT_FILE_SECONDS = 7 * 24 * 3600  # how long a draft's files are kept
 UNSENT_FILES = 100  # for each user; older ones go sooner
 
@@ -38,6 +39,7 @@ BYTES_PER_TOKEN = 3  # English has about 4, and a Chinese character is 3
 IMAGE_TOKENS = 2500
 TURN_TOKENS = 4
 LOCAL_CONTEXT_TOKENS = 4096  # a CPU reads about 50 tokens a second
+SHORTENED_TOKENS = 200  # less of a turn than this is not worth sending
 CONTINUE_QUOTE_CHARS = 200
 
 # JSON answers, and the arguments of calls.

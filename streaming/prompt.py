@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from streaming import limits
 from streaming.tools.base import Result, Tool
 
+_NO_IMAGE = "(An image here cannot be shown to you.)"
+
 
 class Exchange(NamedTuple):
     """A call that the model made, and what came of it."""
@@ -73,15 +75,38 @@ class Prompt:
     def halved(self) -> "Prompt":
         return self._keeping(sum(turn.tokens for turn in self.history) // 2)
 
+    def without_old_images(self) -> "Prompt":
+        history = [
+            _joined(Turn("user", _NO_IMAGE), replace(t, images=())) if t.images else t
+            for t in self.history
+        ]
+        return replace(self, history=history)
+
     def _keeping(self, tokens: int) -> "Prompt":
         start = len(self.history)
         for index, turn in reversed(list(enumerate(self.history))):
+            if turn.tokens > tokens:
+                kept = self.history[start:]
+                if (
+                    not kept
+                    and turn.role == "user"
+                    and tokens >= limits.SHORTENED_TOKENS
+                ):
+                    # One huge file must not take the latest answer with it.
+                    kept = [_shortened(turn, tokens), *self.history[index + 1 :]]
+                return replace(self, history=kept, trimmed=True)
             tokens -= turn.tokens
-            if tokens < 0:
-                return replace(self, history=self.history[start:], trimmed=True)
             if turn.role == "user":  # a chat must not open with an answer
                 start = index
         return self
+
+
+def _shortened(turn: Turn, tokens: int) -> Turn:
+    """Its start and its end, where the question usually is."""
+    text, half = turn.text.encode(), (tokens - 20) * limits.BYTES_PER_TOKEN // 2
+    if len(text) > 2 * half:
+        text = text[:half] + b"\n[... left out ...]\n" + text[-half:]
+    return Turn(turn.role, text.decode(errors="ignore") or _NO_IMAGE)
 
 
 def _joined(first: Turn, second: Turn) -> Turn:

@@ -1,10 +1,12 @@
 """From a user's file to what a model can take, or to a sentence on why it cannot."""
 
 import io
+import re
 import subprocess
 import sys
+from typing import NamedTuple
 
-import charset_normalizer
+import chardet
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from PIL import Image, ImageOps
@@ -18,6 +20,11 @@ _IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".bmp", ".
 _OFFICE_SUFFIXES = (".doc", ".docx", ".odt", ".ods", ".ppt", ".pptx", ".xls", ".xlsx")
 
 Image.MAX_IMAGE_PIXELS = None  # `as_jpeg` checks what will really be decoded
+
+
+class Reading(NamedTuple):
+    text: str
+    doubt: str = ""  # why the text may not be what the user meant to give
 
 
 def as_jpeg(data: bytes) -> bytes | None:
@@ -46,21 +53,35 @@ def as_jpeg(data: bytes) -> bytes | None:
     return jpeg.getvalue()
 
 
-def as_text(name: str, data: bytes) -> str:
+def as_text(name: str, data: bytes) -> Reading:
     name = name.lower()
-    if name.endswith(".pdf") or data.startswith(b"%PDF-"):
-        text = _read_pdf(data)
-    else:
-        reading = charset_normalizer.from_bytes(data).best()
-        # One stray NUL does not make a text binary, but one in a hundred does.
-        if reading is None or (text := str(reading)).count("\0") * 100 > len(text):
-            raise ValidationError(_why_not_text(name))
+    is_pdf = name.endswith(".pdf") or data.startswith(b"%PDF-")
+    text, doubt = _read_pdf(data) if is_pdf else _decode(name, data)
     if not text.strip():
         raise ValidationError(_("This file is empty."))
     if len(text) > limits.FILE_CHARS:
         too_long = _("This file has more than %s characters. Attach a part of it.")
         raise ValidationError(too_long % f"{limits.FILE_CHARS:,}")
-    return storable(text).replace("\r\n", "\n").replace("\r", "\n")
+    return Reading(storable(text).replace("\r\n", "\n").replace("\r", "\n"), doubt)
+
+
+def _decode(name: str, data: bytes) -> Reading:
+    found = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=4 * limits.FILE_CHARS,
+        prefer_superset=True,
+    )
+    encoding = found["encoding"] or "utf-8"
+    text = data.decode(encoding, errors="replace")
+    # A stray byte does not make a text binary, but one in twenty does.
+    if (text.count("\0") + text.count("\ufffd")) * 20 > len(text):
+        raise ValidationError(_why_not_text(name))
+    sample = re.search(r"[^\x00-\x7f].{0,20}", text)
+    if sample is None or encoding.lower().startswith("utf"):
+        return Reading(text)
+    doubt = _("Read as %(encoding)s: “%(sample)s”. If that is wrong, save it as UTF-8.")
+    return Reading(text, doubt % {"encoding": encoding, "sample": sample[0].strip()})
 
 
 def _why_not_text(name: str) -> str:
@@ -73,7 +94,7 @@ def _why_not_text(name: str) -> str:
     return _("This is not an image, a PDF or a text file.")
 
 
-def _read_pdf(data: bytes) -> str:
+def _read_pdf(data: bytes) -> Reading:
     """In a process of its own: a PDF can take any time, and would hold the GIL."""
     command = [sys.executable, "-P", pdf_worker.__file__]
     command += [str(limits.FILE_CHARS), str(limits.PDF_SECONDS)]
@@ -92,4 +113,8 @@ def _read_pdf(data: bytes) -> str:
         raise ValidationError(
             _("This PDF holds no text, and may be a scan. Attach its pages as images.")
         )
-    return worker.stdout.decode()
+    is_sparse = len(data) > len(worker.stdout) * limits.PDF_BYTES_PER_CHAR
+    doubt = _(
+        "This PDF has little text for its size. The model sees no pictures in it."
+    )
+    return Reading(worker.stdout.decode(), doubt if is_sparse else "")

@@ -12,19 +12,20 @@ from streaming import limits
 from streaming.text import storable
 
 
-def keep(owner: User, name: str, data: bytes) -> Attachment:
-    """Raises a ValidationError that names the cause, if a model could not take it."""
+def keep(owner: User, name: str, data: bytes) -> tuple[Attachment, str]:
+    """Also gives any doubt about its text. A ValidationError says why it is refused."""
     from chatapp.attachments import reading  # Pillow is slow to load, and large
 
     jpeg = reading.as_jpeg(data)
+    text, doubt = ("", "") if jpeg else reading.as_text(name, data)
     attachment = owner.attachments.create(
         name=storable(name)[-limits.FILE_NAME_CHARS :],
         is_image=bool(jpeg),
-        text="" if jpeg else reading.as_text(name, data),
+        text=text,
         file=ContentFile(jpeg or data, name="upload"),
     )
     _drop_abandoned(owner)
-    return attachment
+    return attachment, doubt
 
 
 def _drop_abandoned(owner: User) -> None:

@@ -12,7 +12,7 @@ from chatapp.chat.models import Conversation, Message, SearchEntry
 from chatapp.chat.terms import fold, fold_character
 from streaming import limits
 
-_MARKUP = re.compile(r"\*\*|`+|^#+ ", re.MULTILINE)
+_MARKUP = re.compile(r"\*\*|`+|^#+ |^\|[-:| ]+\|$", re.MULTILINE)
 
 Pieces = list[tuple[str, bool]]  # text, and whether it is a match
 

@@ -11,16 +11,17 @@ from streaming.markdown.characters import CJK
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
 _RUN = re.compile(rf"((?:(?=\w)[{CJK}])+)|([^\W_{CJK}]+|[{_EMOJI}])")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 @cache
 def fold_character(character: str) -> str:
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", character).casefold())
-    return unicodedata.normalize("NFC", bare)
+    return unicodedata.normalize("NFC", bare).translate(_QUOTES)
 
 
 def fold(text: str) -> str:
-    """Without letter case, accents or full-width forms."""
+    """Without letter case, accents, curly quotes or full-width forms."""
     return text.lower() if text.isascii() else "".join(map(fold_character, text))
 
 

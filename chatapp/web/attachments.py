@@ -24,13 +24,14 @@ def upload(request: HttpRequest) -> HttpResponse:
         return JsonResponse({"error": _("Choose a file first.")}, status=400)
     if (file.size or 0) > limits.FILE_BYTES:
         return JsonResponse({"error": wording.FILE_TOO_LARGE}, status=413)
+    name = (file.name or "").replace("%22", '"')  # which is how browsers send a quote
     try:
-        kept = files.keep(user_of(request), file.name or "", file.read())
+        kept, doubt = files.keep(user_of(request), name, file.read())
     except ValidationError as error:
         return JsonResponse({"error": error.message}, status=400)
     url = kept.get_absolute_url()
     facts = {"id": kept.id, "name": kept.name, "url": url, "isImage": kept.is_image}
-    return JsonResponse(facts, status=201)
+    return JsonResponse({"file": facts, "doubt": doubt}, status=201)
 
 
 @require_safe

@@ -7,7 +7,6 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import (
     require_http_methods,
-    require_POST,
     require_safe,
 )
 
@@ -45,15 +44,10 @@ def options(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
         return render(request, "dialogs/options.html", context, status=status)
     if "title" in form.changed_data:
         keeping.rename(conversation, form.cleaned_data["title"])
-    Conversation.objects.filter(id=conversation.id).update(**form.setup)
-    return redirect(conversation)
-
-
-@require_POST
-def pin(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
-    conversation = own_conversation(request, conversation_id)
-    conversation.pinned = request.POST.get("pinned") == "1"
-    conversation.save(update_fields=["pinned"])
+    changes = form.setup
+    if "pinned" in request.POST:  # the Pin button saves the rest as well
+        changes["pinned"] = request.POST["pinned"] == "1"
+    Conversation.objects.filter(id=conversation.id).update(**changes)
     return redirect(conversation)
 
 

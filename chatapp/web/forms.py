@@ -117,9 +117,7 @@ class SendForm(QuestionForm):
         if parent is None:
             raise forms.ValidationError(wording.OUT_OF_DATE)
         if parent.is_streaming:
-            raise forms.ValidationError(
-                gettext("Wait for this answer to finish, or stop it.")
-            )
+            raise forms.ValidationError(wording.STILL_ANSWERING)
         return parent.id
 
 

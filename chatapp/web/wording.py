@@ -22,7 +22,9 @@ NOTES = {
     Reason.CONTEXT_OVERFLOW: _(
         "This is too long for the model. Send less at once, or try another model."
     ),
-    Reason.IMAGES_REFUSED: _("This model does not take images. Choose another one."),
+    Reason.IMAGES_REFUSED: _(
+        "This model does not take images. Choose another, or ask without them."
+    ),
     Reason.INVALID_OUTPUT: _("This answer does not fit the schema."),
     Reason.TOO_MANY_ROUNDS: format_lazy(
         _("The model has used tools {} times in a row, so this call was not run."),
@@ -51,6 +53,7 @@ NOTES = {
 }
 
 NO_ROOM = _("The server cannot take another answer right now. Try again in a moment.")
+STILL_ANSWERING = _("Wait for this answer to finish, or stop it.")
 OUT_OF_DATE = _("This page is out of date. Reload it, and try again.")
 TOO_LONG = format_lazy(
     _("This message is too long: the limit is {:,} characters. Send it in parts."),
@@ -64,6 +67,7 @@ TOO_MANY_FILES = format_lazy(
 )
 
 SCRIPT = {
+    "stillAnswering": STILL_ANSWERING,
     "tooLong": TOO_LONG,
     "fileTooLarge": FILE_TOO_LARGE,
     "tooManyFiles": TOO_MANY_FILES,

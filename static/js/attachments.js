@@ -77,7 +77,9 @@ export class Attachments {
         this.#complain(file, config.words.fileTooLarge);
       } else {
         const chip = this.#chip(file.name);
-        this.#uploads = this.#uploads.then(() => this.#upload(file, chip));
+        const removal = new AbortController();
+        find("button", chip).addEventListener("click", () => removal.abort());
+        this.#uploads = this.#uploads.then(() => this.#upload(file, chip, removal.signal));
       }
     }
   }
@@ -85,20 +87,26 @@ export class Attachments {
   /**
    * @param {File} file
    * @param {Element} chip
+   * @param {AbortSignal} removed
    */
-  async #upload(file, chip) {
+  async #upload(file, chip, removed) {
     const body = new FormData();
     body.set("csrfmiddlewaretoken", find("#composer [name^=csrf]").getAttribute("value") ?? "");
     body.set("file", file);
     try {
-      const signal = AbortSignal.timeout(config.limits.uploadMs);
+      const signal = AbortSignal.any([removed, AbortSignal.timeout(config.limits.uploadMs)]);
       const reply = await request(this.#input.dataset.url ?? "", { method: "POST", body, signal });
       if (reply.status === 413) throw new Refusal(config.words.fileTooLarge);
       const kept = JSON.parse(reply.text);
       if (kept.error) throw new Refusal(kept.error);
-      if (chip.isConnected) this.#keep(chip, kept);
+      this.#keep(chip, kept.file);
+      if (kept.doubt) {
+        const doubt = find("#error").appendChild(document.createElement("span"));
+        doubt.textContent = `${file.name}: ${kept.doubt}\n`;
+      }
       this.#onChange();
     } catch (error) {
+      if (removed.aborted) return;
       chip.remove();
       this.#complain(file, error instanceof Refusal ? error.message : config.words.failed);
     }

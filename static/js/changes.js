@@ -11,12 +11,16 @@ const YEAR_SECONDS = 365 * 24 * 3600;
 /** @param {Page} page */
 export function watchChanges(page) {
   let timer = 0;
+  let wasSignedOut = false;
   const look = async (always = false) => {
     clearTimeout(timer);
     try {
       if (!document.hidden) await page.refresh({ always });
+      // Signed in again in another tab: this page's tokens are the old session's.
+      if (!document.hidden && wasSignedOut) location.reload();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
+      wasSignedOut ||= error.reason === "signed_out";
       if (error.reason !== "connection_lost") find("#error").textContent = error.message;
     } finally {
       wait();

@@ -3,10 +3,12 @@
 import { Attachments } from "./attachments.js";
 import { config } from "./config.js";
 import { find } from "./dom.js";
-import { draftKey, dropAllDrafts, dropDraft, loadDraft, saveDraft } from "./draft.js";
+import { draftKey, dropDraft, loadDraft, saveDraft } from "./draft.js";
 import { Refusal, attempt, fieldsOf, requestPage } from "./requests.js";
 
 /** @import { Page } from "./page.js" */
+
+const CHOICES = ["model", "instructions", "tools", "preset", "schema"];
 
 export class Composer {
   #form = /** @type {HTMLFormElement} */ (find("#composer"));
@@ -20,12 +22,16 @@ export class Composer {
   /** @param {Page} page */
   constructor(page) {
     this.#page = page;
-    const { text, files } = loadDraft();
+    const { text, files, choices } = loadDraft();
+    if (choices.length && !this.#box.value) this.#restore(choices);
     this.#box.value ||= text;
     this.#attachments = new Attachments(files, () => this.#saveDraft());
-    this.#box.addEventListener("input", () => this.#saveDraft());
+    // A new chat's setup belongs to the form, but is not inside it.
+    document.addEventListener("input", (/** @type {any} */ { target }) => {
+      if (target.form === this.#form) this.#saveDraft();
+    });
     this.#form.addEventListener("submit", (event) => this.#submit(event));
-    find("#sign-out").addEventListener("submit", dropAllDrafts);
+    if (!document.querySelector("form.edit")) this.#focus();
   }
 
   /**
@@ -46,8 +52,12 @@ export class Composer {
    */
   async ask(url, fields) {
     await this.#page.post(url, fields);
+    this.#focus();
+  }
+
+  #focus() {
     // On a phone, the keyboard would cover the answer.
-    if (matchMedia("(pointer: fine)").matches) this.#box.focus();
+    if (matchMedia("(pointer: fine)").matches) this.#box.focus({ preventScroll: true });
   }
 
   /** @param {SubmitEvent} event */
@@ -61,7 +71,10 @@ export class Composer {
 
   /** @param {string} text */
   async #sendWithFiles(text) {
-    if (await this.#attachments.settled()) this.act("send", () => this.#send(text));
+    find("#send").ariaBusy = "true";
+    const uploaded = await this.#attachments.settled();
+    find("#send").ariaBusy = null;
+    if (uploaded) this.act("send", () => this.#send(text));
   }
 
   /** @param {string} text */
@@ -93,6 +106,17 @@ export class Composer {
   }
 
   #saveDraft() {
-    saveDraft({ text: this.#box.value, files: this.#attachments.files });
+    const choices = [...this.#fields("")].filter(([name]) => CHOICES.includes(name));
+    saveDraft({ text: this.#box.value, files: this.#attachments.files, choices });
+  }
+
+  /** @param {string[][]} choices */
+  #restore(choices) {
+    for (const field of /** @type {Iterable<any>} */ (this.#form.elements)) {
+      const values = choices.filter(([name]) => name === field.name).map(([, value]) => value);
+      for (const option of field.options ?? []) option.selected ||= values.includes(option.value);
+      if (field.type === "checkbox") field.checked = values.includes(field.value);
+      if (field.type === "textarea" && values.length) field.value = values[0];
+    }
   }
 }

@@ -22,16 +22,19 @@ export function enableCodeCopy(container) {
 
 /**
  * Rejects if the browser refuses.
- * @param {string} text
+ * @param {string | Promise<string>} text
  * @param {Element} button shows that it has worked
  * @returns {Promise<void>}
  */
 export async function copyText(text, button) {
   try {
-    await navigator.clipboard.writeText(text);
+    // Safari allows a write only during the click, so it is given a promise.
+    const blob = Promise.resolve(text).then((words) => new Blob([words], { type: "text/plain" }));
+    blob.catch(() => {});
+    await navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
   } catch {
     // There is no clipboard API over plain HTTP.
-    copyByCommand(text);
+    copyByCommand(await text);
   }
   announce(config.words.copied);
   button.classList.add("copied");

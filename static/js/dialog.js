@@ -1,6 +1,7 @@
 // Shows the small pages that `data-dialog` links lead to, without leaving the chat.
 
 import { find, on } from "./dom.js";
+import { draftKey, dropDraft } from "./draft.js";
 import { attempt, fieldsOf, requestPage } from "./requests.js";
 
 /** @import { Page } from "./page.js" */
@@ -16,16 +17,23 @@ export function enableDialogs(page) {
     find(".field :is(input, select, textarea), [data-cancel]", dialog).focus();
   };
 
-  /** @param {HTMLFormElement} form */
-  const submit = async (form) => {
-    const body = fieldsOf(form);
-    const leaves = form.dataset.leaves === location.pathname;
+  /**
+   * @param {HTMLFormElement} form
+   * @param {SubmitEvent} event
+   */
+  const submit = async (form, { submitter }) => {
+    const { leaves, deletes } = form.dataset;
+    const body = fieldsOf(form, submitter ?? undefined);
     await (leaves ? page.post(form.action, body) : requestPage(form.action, { method: "POST", body }));
+    if (deletes) dropDraft(draftKey(deletes));
+    if (deletes === location.pathname) return location.replace("/");
     dialog.close();
     if (!leaves) await page.refresh({ always: true });
   };
 
   on("click", "a[data-dialog]", (link) => attempt(() => open(link.href), find("#error")));
   on("click", "dialog [data-cancel]", () => dialog.close());
-  on("submit", "dialog form", (form) => attempt(() => submit(form), find("[data-error]", dialog)));
+  on("submit", "dialog form", (form, event) => {
+    attempt(() => submit(form, event), find("[data-error]", dialog));
+  });
 }

@@ -41,14 +41,14 @@ export function fromTemplate(selector) {
  * Takes over a plain click or a submit from every element that matches, later ones too.
  * @param {"click" | "submit"} type
  * @param {string} selector
- * @param {(element: any) => unknown} handle
+ * @param {(element: any, event: any) => unknown} handle
  */
 export function on(type, selector, handle) {
   document.addEventListener(type, (event) => {
     const element = event.target instanceof Element && event.target.closest(selector);
     if (!element || ("ctrlKey" in event && (event.ctrlKey || event.metaKey))) return;
     event.preventDefault();
-    handle(element);
+    handle(element, event);
   });
 }
 

@@ -3,20 +3,20 @@
 import { find } from "./dom.js";
 
 /** @typedef {{ id: string, name: string, url: string, isImage: boolean }} Attached */
-/** @typedef {{ text: string, files: Attached[] }} Draft */
+/** @typedef {{ text: string, files: Attached[], choices: string[][] }} Draft */
 
 const PREFIX = "holdfast:draft:";
 // This tab's own draft wins. The shared copy is for when the tab has been closed.
 const STORES = [sessionStorage, localStorage];
 
-export function draftKey() {
-  return `${PREFIX}${find("#composer").dataset.user}:${location.pathname}`;
+export function draftKey(path = location.pathname) {
+  return `${PREFIX}${find("#composer").dataset.user}:${path}`;
 }
 
 /** @returns {Draft} */
 export function loadDraft() {
   const saved = STORES.map((store) => store.getItem(draftKey())).find(Boolean);
-  return saved ? JSON.parse(saved) : { text: "", files: [] };
+  return saved ? JSON.parse(saved) : { text: "", files: [], choices: [] };
 }
 
 /** @param {Draft} draft */
@@ -35,6 +35,6 @@ export function dropDraft(key) {
   for (const store of STORES) store.removeItem(key);
 }
 
-export function dropAllDrafts() {
+find("#sign-out").addEventListener("submit", () => {
   for (const key of STORES.flatMap(Object.keys)) if (key.startsWith(PREFIX)) dropDraft(key);
-}
+});

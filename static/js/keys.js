@@ -14,11 +14,17 @@ export function enableKeys() {
       if (key === "Enter" && target.matches("input")) event.preventDefault();
     } else if (key === "Escape") {
       escape(target);
-    } else if (key === "Enter" && !event.shiftKey && isQuestionBox(target)) {
+    } else if (key === "Enter" && !event.shiftKey && isQuestionBox(target) && !isOnScreen()) {
       event.preventDefault();
       target.form?.requestSubmit();
     }
   });
+}
+
+/** A phone's keyboard has no Shift+Enter, so there Enter makes the line. */
+function isOnScreen() {
+  const squeezed = (visualViewport?.height ?? Infinity) < screen.height * 0.65;
+  return squeezed && matchMedia("(pointer: coarse)").matches;
 }
 
 /** @param {Element} target */

@@ -36,15 +36,22 @@ export function enableMessageActions(page, composer) {
 
 /** @param {HTMLElement} button */
 async function copy(button) {
-  const { status, text } = await request(button.dataset.copy ?? "");
-  if (status !== 200) throw new Refusal(config.words.failed);
-  await copyText(text, button).catch(() => Promise.reject(new Refusal(config.words.notCopied)));
+  const source = request(button.dataset.copy ?? "").then(({ status, text }) =>
+    status === 200 ? text : Promise.reject(new Refusal(config.words.failed)),
+  );
+  await copyText(source, button).catch((error) => {
+    throw error instanceof Refusal ? error : new Refusal(config.words.notCopied);
+  });
 }
 
 /** @param {HTMLAnchorElement} link */
 async function edit(link) {
   const question = /** @type {HTMLElement} */ (link.closest("article"));
-  const { html } = await requestPage(link.href);
+  const url = new URL(link.href);
+  url.searchParams.set("before", String(Number(question.dataset.id) + 1));
+  const { html } = await requestPage(url);
+  const model = /** @type {HTMLSelectElement | null} */ (document.querySelector("#models select"));
+  if (model) Object.assign(find("form.edit select", html), { value: model.value });
   find("footer", question).before(find("form.edit", html));
   const box = /** @type {HTMLTextAreaElement} */ (find("textarea", question));
   box.focus();

@@ -1,6 +1,7 @@
 // The page as the server renders it. Every change ends by merging a fresh copy in.
 
 import { LiveAnswer } from "./answer.js";
+import { config } from "./config.js";
 import { announce, find } from "./dom.js";
 import { merge, swap } from "./merge.js";
 import { requestPage } from "./requests.js";
@@ -15,6 +16,7 @@ export class Page {
   #answer = null;
   #changes = 0; // a refresh that one of the user's own overtakes is out of date
   #busy = 0;
+  #hasAsked = false;
 
   /** @param {Scroller} scroller */
   constructor(scroller) {
@@ -33,6 +35,7 @@ export class Page {
     const requestId = "#composer [name=request_id]";
     find(requestId).replaceWith(find(requestId, html));
     this.#scroller.jumpToEnd();
+    this.#hasAsked = true;
   }
 
   /**
@@ -55,7 +58,12 @@ export class Page {
   async refresh({ always, outdated } = {}) {
     const changes = this.#changes;
     const url = new URL(location.href);
-    if (this.#answer) url.searchParams.set("at", this.#answer.id);
+    // An idle tab moves on to the newest branch. One that is in use keeps to its own.
+    const isTyping = document.querySelector("form.edit, [name=content]:not(:placeholder-shown)");
+    const last = this.#thread.lastElementChild?.getAttribute("data-id");
+    if (last && (this.#answer || this.#hasAsked || isTyping || url.searchParams.has("at"))) {
+      url.searchParams.set("at", last);
+    }
     const stamp = always || outdated ? "" : this.#thread.dataset.stamp;
     const reply = await requestPage(url, { headers: stamp ? { "If-None-Match": stamp } : {} });
     if (reply.status === 304 || this.#busy || changes !== this.#changes) return;
@@ -75,11 +83,13 @@ export class Page {
       this.#thread.prepend(...find("#thread", html).children);
       swap(find("#earlier"), find("#earlier", html));
     });
+    if (document.activeElement === document.body) find("[data-scroller]").focus();
   }
 
   /** @param {string} words all that the answer came to */
   ended(words) {
     announce(words);
+    if (find("#error").textContent === config.words.stillAnswering) find("#error").textContent = "";
     this.#follow();
     this.glance();
   }

@@ -52,9 +52,12 @@ export async function requestPage(address, options) {
   throw new Refusal(status === 413 ? tooLong : said || failed);
 }
 
-/** @param {HTMLFormElement} form */
-export function fieldsOf(form) {
-  return new URLSearchParams(/** @type {any} */ (new FormData(form)));
+/**
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement} [submitter]
+ */
+export function fieldsOf(form, submitter) {
+  return new URLSearchParams(/** @type {any} */ (new FormData(form, submitter)));
 }
 
 /**

@@ -108,6 +108,7 @@ def test_each_chat_keeps_its_draft_until_signing_out(server, open_tab):
     for url in urls:
         tab = open_tab(url)
         expect(tab.box).to_have_value(f"Draft at {url}")
+    tab.page.goto(f"{server.url}/search/")
     tab.page.get_by_text("alice").click()
     tab.button("Sign out").click()
     expect(tab.page.locator("input[name=login]")).to_be_visible()
@@ -192,3 +193,39 @@ def test_an_unreadable_file_says_why_and_holds_back_the_send(tab, model):
     expect(tab.box).to_have_value("See the file")
     tab.send("Never mind")
     assert model.next_call().turns == [("user", "Never mind")]
+
+
+def test_a_file_that_is_removed_while_it_uploads_holds_nothing_up(tab, model):
+    tab.page.route("**/attachments/", lambda route: None)
+    tab.box.evaluate(BRING, ["drop", "slow.txt"])
+    tab.button("Remove slow.txt").click()
+    tab.send("Hi")
+    assert model.next_call().turns == [("user", "Hi")]
+
+
+def test_a_new_chats_draft_keeps_its_model_and_its_setup(tab, model):
+    tab.box.fill("Hi")
+    tab.page.get_by_label("Model", exact=True).select_option("beta")
+    tab.button("Instructions and tools").click()
+    tab.page.get_by_label("Instructions for this chat").fill("Be brief.")
+    tab.page.get_by_text("Tools", exact=True).click()
+    tab.page.get_by_label("calculator").check()
+    tab.page.reload()
+    tab.box.press("Enter")
+    call = model.next_call()
+    assert call.turns == [("system", "Be brief."), ("user", "Hi")]
+    assert (call.body["model"], len(call.body["tools"])) == ("beta", 1)
+
+
+@pytest.mark.browser(
+    has_touch=True,
+    is_mobile=True,
+    screen={"width": 390, "height": 844},
+    viewport={"width": 390, "height": 420},
+)
+def test_on_a_phones_keyboard_enter_makes_a_line(tab, model):
+    tab.box.fill("One")
+    tab.box.press("Enter")
+    tab.box.press_sequentially("two")
+    tab.button("Send").tap()
+    assert model.next_call().turns == [("user", "One\ntwo")]

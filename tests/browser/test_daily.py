@@ -95,6 +95,26 @@ def test_another_tab_shows_a_new_turn_and_keeps_its_own_draft(open_chat, model):
     assert (call.body["model"], len(call.turns)) == ("beta", 5)
 
 
+def test_a_tab_in_use_keeps_to_its_own_branch(open_chat, model):
+    conversation = chat("One", "First")
+    editing, idle, other = (open_chat(conversation) for _ in range(3))
+    editing.page.get_by_label("Model", exact=True).select_option("beta")
+    editing.link("Edit").click()
+    editor = editing.page.get_by_label("Your question")
+    editor.fill("Half typed")
+
+    other.button("Regenerate").click()
+    model.next_call().say("Second").finish()
+    idle.shows("Second")
+    expect(editing.answer).to_contain_text("1 / 2")
+    editing.shows("First")
+    editor.press("Enter")
+    call = model.next_call()
+    assert (call.body["model"], call.turns) == ("beta", [("user", "Half typed")])
+    expect(other.page.locator("article[data-role=user]")).to_contain_text("1 / 2")
+    other.shows("Second")
+
+
 def test_a_tab_that_missed_the_end_of_an_answer_catches_up_past_it(open_chat, model):
     sender = open_chat(chat("One", "First"))
     sender.send("Two")
@@ -124,18 +144,21 @@ def test_rename_pin_and_delete(open_chat):
     tab.button("Save").click()
     expect(tab.page.get_by_role("dialog")).to_contain_text("required")
     tab.page.get_by_label("Title").fill("<i>Other")
-    tab.button("Save").click()
+    tab.page.keyboard.press("Enter")
     expect(rows).to_have_text(["Today", "Open", "<i>Other"])
     options_of_other()
+    tab.page.get_by_label("Title").fill("Other, pinned")
     tab.button("Pin").click()
-    expect(rows).to_have_text(["Pinned", "<i>Other", "Today", "Open"])
+    expect(rows).to_have_text(["Pinned", "Other, pinned", "Today", "Open"])
     expect(tab.questions).to_have_text(["Open"])
 
+    tab.box.fill("My draft")
     tab.link("Chat options").click()
     tab.link("Delete").click()
     tab.button("Delete").click()
-    expect(rows).to_have_text(["Pinned", "<i>Other"])
+    expect(rows).to_have_text(["Pinned", "Other, pinned"])
     expect(tab.questions).to_have_count(0)
+    assert (tab.box.input_value(), tab.page.evaluate("localStorage.length")) == ("", 0)
 
 
 def test_a_long_chat_opens_at_its_end_and_loads_the_rest_on_demand(open_chat, model):

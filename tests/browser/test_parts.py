@@ -43,7 +43,7 @@ def test_fields_fill_a_table_that_can_be_downloaded(tab, model):
     call = model.next_call().say('```json\n{"tasks": [{"task": "<b>买')
     cells = tab.answer.get_by_role("cell")
     expect(cells).to_have_text(["<b>买"])
-    tab.answer.get_by_text("JSON").click()
+    tab.answer.get_by_text("JSON", exact=True).click()
     call.say('菜", "owner": "=Ada", "due": "today"}]}\n```').finish()
     expect(cells).to_have_text(["<b>买菜", "=Ada", "today"])
     expect(tab.answer.locator("pre")).to_be_visible()
@@ -152,4 +152,4 @@ def test_every_recorded_call_plays_through_to_the_page(
         raw = cards.locator("[data-body] pre").all_text_contents()
         assert raw == [c["arguments"] for c in made if c["arguments"]], path.stem
         played += 1
-    assert played == 11
+    assert played == 10

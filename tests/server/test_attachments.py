@@ -23,7 +23,7 @@ CHINESE = (
 
 
 def read(name, data):
-    return reading.as_jpeg(data) or reading.as_text(name, data)
+    return reading.as_jpeg(data) or reading.as_text(name, data).text
 
 
 def opened(jpeg):
@@ -40,11 +40,29 @@ def opened(jpeg):
         (CHINESE, "gbk"),
         ("BMI,age\n22.5,40\n", "ascii"),  # it starts as a bitmap does
         ("é\n", "utf-8"),
+        ("Name;Note\n" + "".join(f"{n};é\n" for n in range(40)), "utf-8"),
+        ("Name;Stadt\n" + "João;São Paulo;ação\n" * 40, "cp1252"),
+        ("\x1b[31mred\x1b[0m\n", "ascii"),
     ],
 )
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_text_as_people_save_it(text, encoding, newline):
     assert read("a.csv", text.replace("\n", newline).encode(encoding)) == text
+
+
+def test_a_guess_at_an_encoding_is_owned_up_to():
+    assert reading.as_text("a", GERMAN.encode()).doubt == ""
+    doubt = reading.as_text("a", GERMAN.encode("cp1252")).doubt
+    assert "Windows-1252: “ße;Größe”" in doubt
+
+
+def test_a_log_that_was_cut_in_a_character_is_read():
+    assert read("a.log", (CHINESE * 9).encode()[:-2]) == (CHINESE * 9)[:-2] + "\ufffd"
+
+
+def test_a_pdf_that_is_nearly_all_picture_is_doubted():
+    assert reading.as_text("a", pdf("Scanned")).doubt == ""
+    assert "little text" in reading.as_text("a", pdf("Scanned") + b" " * 50_000).doubt
 
 
 def test_a_stray_nul_is_mended():
@@ -112,7 +130,7 @@ def test_a_pdf_that_takes_too_long_is_given_up(monkeypatch):
 
 
 def attach(client, name, data):
-    return client.upload(name, data).json()["id"]
+    return client.upload(name, data).json()["file"]["id"]
 
 
 def test_files_reach_each_protocol_and_stay_with_an_edited_question(serve, model):
@@ -137,9 +155,21 @@ def test_files_reach_each_protocol_and_stay_with_an_edited_question(serve, model
     assert '"a.png" cannot be shown' in model.next_call().turns[0][1]
 
 
+def test_a_refused_image_does_not_spoil_the_rest_of_the_chat(alice, model):
+    page = alice.send("Look", attachment=attach(alice, "a.png", picture()))
+    model.next_call().refuse(400, "image input is not supported")
+    page = alice.ended(page)
+    assert page.answer.reason == "images_refused"
+    alice.send("Never mind", page)
+    model.next_call().refuse(400, "image input is not supported")
+    assert model.next_call().turns == [
+        ("user", "(An image here cannot be shown to you.)\n\nLook\n\nNever mind")
+    ]
+
+
 def test_only_the_owner_gets_a_file_and_never_as_a_page(server, alice):
     page = b'<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>'
-    kept = alice.upload('../图";.svg', page).json()
+    kept = alice.upload('../图";.svg', page).json()["file"]
     response = alice.http.get(kept["url"])
     assert response.content == page
     assert response.headers["Content-Type"] == "application/octet-stream"

@@ -26,7 +26,9 @@ def test_chats_are_grouped_by_date_with_the_pinned_first(alice):
     for days in (0, 3, 20, 400, 500):
         old = chat(f"{days} days", "Hello")
         Conversation.objects.filter(id=old.id).update(active_at=now - timedelta(days))
-    alice.http.post(f"{old.get_absolute_url()}pin/", data={"pinned": "1"})
+    alice.http.post(
+        f"{old.get_absolute_url()}options/", data={"pinned": "1", "title": old.title}
+    )
     assert listed(alice.open()) == [
         *("Pinned", "500 days", "Today", "0 days", "Previous 7 days", "3 days"),
         *("Previous 30 days", "20 days", f"{now - timedelta(400):%B %Y}", "400 days"),
@@ -50,7 +52,7 @@ def test_nobody_else_can_read_or_change_a_chat(server):
     pages = [f"{url}options/", f"{url}delete/", f"/answers/{answer}/retry/"]
     for path in [*pages, f"{url}export/", f"/messages/{answer}/source/"]:
         assert bob.get(path).status_code == 404, path
-    for path in [*pages, f"{url}pin/", f"/answers/{answer}/continue/"]:
+    for path in [*pages, f"/answers/{answer}/continue/"]:
         assert bob.post(path, data={"title": "Mine"}).status_code == 404, path
     assert bob.get("/export/").json()["conversations"] == []
     assert "Secret" not in bob.get("/search/?q=secret").text

@@ -12,7 +12,7 @@ pytestmark = [on_both_databases, pytest.mark.usefixtures("database")]
 
 TEXT = (
     "Die Straße zum **Café** in МОСКВА: Deployment of snake_case in C++ costs 100%. "
-    "我们的数据库很快，データベース、한국어 ΟΔΟΣ 😀 ＡＢＣ it's <b>"
+    "我们的数据库很快，データベース、한국어 ΟΔΟΣ 😀 ＡＢＣ it’s <b>"
 )
 
 
@@ -42,7 +42,7 @@ def test_words_are_found_in_any_case_and_script_and_marked_as_written():
         "c++": ["C++"],
         "snake_case": ["snake_case"],
         "100%": ["100%"],
-        "it's <b>": ["it's", "<b>"],
+        "it's <b>": ["it’s", "<b>"],
         '"costs zum"': ["zum", "costs"],
     }.items():
         assert [marks(hit.snippet) for hit in found(query).hits] == [marked], query

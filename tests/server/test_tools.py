@@ -179,7 +179,7 @@ def test_anthropic_gets_its_signed_thinking_back_and_no_other_model_does(alice, 
     hidden = {"type": "redacted_thinking", "data": "opaque"}
     call.event("content_block_start", index=9, content_block=hidden)
     call.think("Hm \0").think("yes")
-    signature = {"type": "signature_delta", "signature": "signed"}
+    signature = {"type": "signature_delta", "signature": "signed-ab12"}
     call.event("content_block_delta", index=0, delta=signature)
     arguments = {"expression": "6*7"}
     call.say("Let me see.").use("calculator", arguments).finish("tool_use")
@@ -189,7 +189,7 @@ def test_anthropic_gets_its_signed_thinking_back_and_no_other_model_does(alice, 
     assert [content for _, content in call.turns[1:]] == [
         [
             hidden,
-            {"type": "thinking", "thinking": "Hm \0yes", "signature": "signed"},
+            {"type": "thinking", "thinking": "Hm \0yes", "signature": "signed-ab12"},
             {"type": "text", "text": "Let me see."},
             {"type": "tool_use", "id": "id0", "name": "calculator", "input": arguments},
         ],
@@ -200,15 +200,15 @@ def test_anthropic_gets_its_signed_thinking_back_and_no_other_model_does(alice, 
         page, lambda answer: answer.text == "42" and answer.status == "complete"
     )
     alice.send("Thanks", page, model="anthropic:beta")
-    assert "signed" not in json.dumps(model.next_call().body)
-    assert "signed" not in str(page.html) + alice.http.get("/export/").text
+    assert "signed-ab12" not in json.dumps(model.next_call().body)
+    assert "signed-ab12" not in str(page.html) + alice.http.get("/export/").text
 
 
 def test_openai_dialects_get_their_reasoning_and_signatures_back(alice, model):
     alice.send("Hi", tools=TOOLS)
     call, detail = model.next_call(), {"type": "reasoning.text", "index": 0}
     call.think("Hm, ").think("yes")
-    for piece in ({"text": "a"}, {"text": "b"}, {"signature": "signed"}):
+    for piece in ({"text": "a"}, {"text": "b"}, {"signature": "signed-ab12"}):
         call.data(choices=[{"delta": {"reasoning_details": [detail | piece]}}])
     extra = {"extra_content": {"google": {"thought_signature": "sealed"}}}
     fragment = {"id": "a", "function": {"name": "unknown"}, **extra}
@@ -216,7 +216,9 @@ def test_openai_dialects_get_their_reasoning_and_signatures_back(alice, model):
 
     said = model.next_call().body["messages"][1]
     assert said["reasoning_content"] == "Hm, yes"
-    assert said["reasoning_details"] == [detail | {"text": "ab", "signature": "signed"}]
+    assert said["reasoning_details"] == [
+        detail | {"text": "ab", "signature": "signed-ab12"}
+    ]
     assert said["tool_calls"][0]["extra_content"] == extra["extra_content"]
 
 

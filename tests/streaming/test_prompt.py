@@ -17,6 +17,23 @@ def test_whole_turns_go_oldest_first_and_the_question_never(context, kept):
     assert (fitted.turns()[-1].text, fitted.trimmed) == ("字" * 100, kept < 8)
 
 
+def test_one_huge_turn_is_shortened_and_its_answer_kept():
+    huge = Turn("user", f"Start {'字' * 100_000} Sum it up")
+    prompt = Prompt(
+        "m", [Turn("user", "Again")], [*HISTORY, huge, Turn("assistant", "Sum")]
+    )
+    first, second, _ = (fitted := prompt.fitted(4000)).turns()
+    assert (first.text[:6], first.text[-9:], second.text) == (
+        "Start ",
+        "Sum it up",
+        "Sum",
+    )
+    assert 2900 < sum(turn.tokens for turn in fitted.turns()) <= 3000
+    for _ in range(5):
+        fitted = fitted.halved()
+    assert not fitted.history
+
+
 def test_halving_always_comes_to_an_end():
     sizes, prompt = [], PROMPT
     while prompt.history:
