@@ -55,7 +55,9 @@ class Prompt:
     def turns(self) -> list[Turn]:
         """Providers reject blank turns, and some demand that the roles alternate."""
         turns: list[Turn] = []
-        for turn in (*self.history, *self.question):
+        # With no tools on offer, some providers refuse calls, even in the past.
+        history = self.history if self.tools else map(_calls_in_words, self.history)
+        for turn in (*history, *self.question):
             if not (turn.text.strip() or turn.images or turn.exchanges):
                 continue
             if turns and turns[-1].exchanges and turn.role == "user":
@@ -99,6 +101,14 @@ class Prompt:
             if turn.role == "user":  # a chat must not open with an answer
                 start = index
         return self
+
+
+def _calls_in_words(turn: Turn) -> Turn:
+    told = (
+        f"(I called {name} with {json.dumps(arguments)}. Result: {result.text})"
+        for _, name, arguments, result in turn.exchanges
+    )
+    return Turn(turn.role, "\n\n".join(filter(None, [turn.text, *told])), turn.images)
 
 
 def _shortened(turn: Turn, tokens: int) -> Turn:

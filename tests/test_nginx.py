@@ -107,8 +107,11 @@ def test_what_the_shipped_file_redirects_compresses_and_hides(behind_https, ngin
 
     moved = httpx.get(f"{nginx.plain_url}/search/?q=x")
     assert moved.headers["Location"] == "https://127.0.0.1/search/?q=x"
-    for path in ("/", "/static/js/main.js", "/static/css/chat.css"):
-        assert alice.http.get(path).headers["Content-Encoding"] == "gzip"
+    for path in ("/", "/static/js/main.js", "/static/css/thread.css"):
+        assert (
+            alice.http.get(path).raise_for_status().headers["Content-Encoding"]
+            == "gzip"
+        )
     with alice.stream(alice.send("Hello").answer.id) as stream:
         assert "Content-Encoding" not in stream.headers
     assert alice.http.get("/healthz").status_code == 200

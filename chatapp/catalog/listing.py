@@ -29,29 +29,28 @@ class Listing(Generic[T]):
         self._fresh_until = 0.0
         self._lock = threading.Lock()
 
-    def items(self) -> list[T]:
-        if time.monotonic() >= self._fresh_until:
-            refresh = threading.Thread(target=self._refresh, daemon=True)
-            refresh.start()
-            if not self.last_good:  # with a list in hand, no page waits for a newer one
-                refresh.join()
+    def items(self, *, wait: bool = True) -> list[T]:
+        with self._lock:
+            if time.monotonic() >= self._fresh_until:
+                self._fresh_until = time.monotonic() + self._seconds + 1
+                self._refreshing = threading.Thread(target=self._refresh, daemon=True)
+                self._refreshing.start()
+        if wait and not self.last_good:  # with a list in hand, none waits for a newer
+            self._refreshing.join()
         return self.last_good
 
     def _refresh(self) -> None:
-        with self._lock:
-            started = time.monotonic()
-            if started < self._fresh_until:
-                return
-            try:
-                self.last_good, self.failure = asyncio.run(self._fetch_in_time()), None
-                pause: float = limits.LIST_CACHE_SECONDS
-            except StreamError as error:
-                self.failure = error.reason
-                details = {"source": self.name, "reason": error.reason}
-                logger.warning("a list could not be fetched", extra=details)
-                # The slower it fails, the more rarely a page is made to wait for it.
-                pause = (time.monotonic() - started) * limits.LIST_PATIENCE
-            self._fresh_until = time.monotonic() + pause
+        started = time.monotonic()
+        try:
+            self.last_good, self.failure = asyncio.run(self._fetch_in_time()), None
+            pause: float = limits.LIST_CACHE_SECONDS
+        except StreamError as error:
+            self.failure = error.reason
+            details = {"source": self.name, "reason": error.reason}
+            logger.warning("a list could not be fetched", extra=details)
+            # The slower it fails, the more rarely a page is made to wait for it.
+            pause = (time.monotonic() - started) * limits.LIST_PATIENCE
+        self._fresh_until = time.monotonic() + pause
 
     async def _fetch_in_time(self) -> list[T]:
         try:

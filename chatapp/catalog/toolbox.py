@@ -8,21 +8,25 @@ from django.conf import settings
 from chatapp.catalog.listing import Listing
 from streaming import limits
 from streaming.tools import builtin
-from streaming.tools.base import Tool
+from streaming.tools.base import Tool, legal_name
 
 
 def current() -> dict[str, Tool]:
-    listed = (tool for listing in _listings() for tool in listing.items())
+    """Those that are known now. No page waits for a server that may be slow."""
+    listed = (tool for listing in _listings() for tool in listing.items(wait=False))
     return {tool.name: tool for tool in (*builtin.TOOLS, *listed)}
 
 
 def picked(names: Collection[str]) -> dict[str, Tool]:
-    """Those of a chat's tools that are still on offer."""
+    """Those of a chat's tools that are still on offer. This waits for their servers."""
+    for listing in _listings():
+        if any(name.startswith(legal_name(f"{listing.name}__")) for name in names):
+            listing.items()
     return {name: tool for name, tool in current().items() if name in names}
 
 
 def unreachable() -> list[str]:
-    return [listing.name for listing in _listings() if listing.failure]
+    return [listing.name for listing in _listings() if not listing.last_good]
 
 
 @cache

@@ -49,6 +49,13 @@ def end_answer(answer_id: int, reason: Reason | None, detail: str = "") -> bool:
     return True
 
 
+def end_turn(answer_id: int | None, reason: Reason) -> None:
+    """End this answer or, if it has just handed over its calls, the round after it."""
+    while answer_id and not end_answer(answer_id, reason):
+        handed = Call.objects.filter(answer=answer_id)
+        answer_id = handed.values_list("runner", flat=True).first()
+
+
 def record_usage(answer_id: int, usage: deltas.Usage) -> None:
     """Separate from the ending, since a stopped answer's usage comes after it."""
     Message.objects.filter(id=answer_id).update(

@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from chatapp.attachments.models import Attachment
-from chatapp.chat import index
+from chatapp.chat import index, turns
 from chatapp.chat.ending import end_answer
 from chatapp.chat.models import Conversation, SearchEntry, Status
 from streaming.reasons import Reason
@@ -18,6 +18,7 @@ def rename(conversation: Conversation, title: str) -> None:
 
 @transaction.atomic
 def delete(conversation: Conversation) -> None:
+    turns.touch(conversation.id)  # a chat is locked before its answers and calls
     # Ended first, so that their upstreams close now and no writer adds a chunk.
     running = conversation.messages.filter(status=Status.STREAMING).order_by("id")
     for answer_id in running.values_list("id", flat=True):

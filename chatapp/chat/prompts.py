@@ -11,7 +11,7 @@ from chatapp.chat.tree import Tree
 from streaming import limits
 from streaming.deltas import Echo
 from streaming.prompt import Exchange, Prompt, Turn
-from streaming.tools.base import Result, Tool, arguments_in
+from streaming.tools.base import Result, Tool, arguments_in, legal_name
 
 # A turn of the user's, since some providers refuse to go on from one of their own.
 _CONTINUE = (
@@ -79,7 +79,7 @@ def _turn(message: Message, offer: Offer) -> Turn:
             notes.append(f'(The image "{attachment.name}" cannot be shown to you.)')
     turn = Turn(message.role, "\n\n".join(filter(None, [*notes, message.text])), images)
     # A round that was cut off has no rows, so its half-made calls are left out.
-    calls = message.calls.all() if offer.takes_tools else []
+    calls = message.calls.all()
     if not calls:
         return turn
     # Ids and signatures mean something only to the model that made them.
@@ -97,4 +97,4 @@ def _exchange(call: Call, *, is_own: bool) -> Exchange:
         result = Result(_NO_RESULT.get(CallState(call.state), _IN_DOUBT), is_error=True)
     part = call.part
     id_ = part.id if is_own else f"{call.id:09}"  # Mistral insists on nine characters
-    return Exchange(id_, part.name or "unnamed", arguments_in(part.text) or {}, result)
+    return Exchange(id_, legal_name(part.name), arguments_in(part.text) or {}, result)

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from chatapp.catalog import toolbox
 from chatapp.catalog.offers import Offer
-from chatapp.chat import calls
+from chatapp.chat import calls, turns
 from chatapp.chat.calls import Verdict
 from chatapp.chat.ending import end_answer, record_usage
 from chatapp.chat.models import CallState, Message
@@ -80,10 +80,13 @@ def conclude(
 
     Repeating this after a lost acknowledgement returns the same round.
     """
+    answers = Message.objects.filter(id=answer_id)
+    if verdicts and (answer := answers.first()):
+        turns.touch(answer.conversation_id)  # a chat is locked before its answers
     if outcome.usage:
         record_usage(answer_id, outcome.usage)
     has_ended = end_answer(answer_id, outcome.reason, outcome.detail)
-    answer = Message.objects.filter(id=answer_id).first() if verdicts else None
+    answer = answers.first() if verdicts else None
     if answer is None or answer.reason:
         return None
     if has_ended:

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 
-from chatapp.chat.ending import end_answer
+from chatapp.chat.ending import end_turn
 from chatapp.chat.models import Role
 from chatapp.live.handoff import hand_off
 from chatapp.live.reader import Reader
@@ -39,7 +39,7 @@ def stream(request: HttpRequest, answer_id: int) -> HttpResponse:
 @require_POST
 def stop(request: HttpRequest, answer_id: int) -> HttpResponse:
     answer = own_message(request, answer_id, Role.ASSISTANT)
-    end_answer(answer.id, Reason.USER_CANCEL)
+    end_turn(answer.id, Reason.USER_CANCEL)
     if not request.accepts("text/html"):
         return HttpResponse(status=204)  # the stream brings the news
     return redirect(answer)

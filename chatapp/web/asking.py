@@ -6,11 +6,13 @@ from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
+from chatapp.catalog import toolbox
 from chatapp.chat import turns
-from chatapp.chat.models import Conversation, Message, Role
+from chatapp.chat.models import CallState, Conversation, Message, Role
 from chatapp.live.runtime import NoRoomError
 from chatapp.live.starting import decide_call, start_answer
 from chatapp.web import page, wording
@@ -79,6 +81,13 @@ def decide(
     refuse = partial(page.show, request, answer.conversation, at=answer.id)
     if not form.is_valid():
         return refuse(error=first_error(form), status=400)
+    if (
+        allow
+        and call.state == CallState.AWAITING
+        and not toolbox.picked([call.part.name])
+    ):
+        error = gettext("This tool cannot be reached just now. Try again in a moment.")
+        return refuse(error=error, status=400)
     try:
         decide_call(form.cleaned_data["model"], call, allow=allow)
     except NoRoomError:

@@ -1,5 +1,6 @@
 """How a chat, or all of a user's chats, are set up."""
 
+import json
 from typing import Any
 
 from django import forms
@@ -43,7 +44,8 @@ class SetupForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.on_offer = toolbox.current()
+        asked_for = self["tools"].data or []
+        self.on_offer = toolbox.current() | toolbox.picked(asked_for)
         # A server that is away for now must not cost the chat its choice.
         self.missing = [
             n for n in self.initial.get("tools", []) if n not in self.on_offer
@@ -69,6 +71,9 @@ class SetupForm(forms.Form):
             )
         if schema and not schema.startswith("{"):
             raise forms.ValidationError(gettext("A schema must be a JSON object."))
+        if schema and isinstance(json.loads(schema).get("schema"), dict):
+            # OpenAI's wrapper is a schema too, but one that anything fits.
+            raise forms.ValidationError(gettext('Paste only what is under "schema".'))
         return schema
 
 

@@ -39,6 +39,7 @@ export function watchChanges(page) {
 function tellTimeZone() {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   const known = /(?:^|; )timezone=([^;]*)/.exec(document.cookie)?.[1] ?? "UTC";
-  document.cookie = `timezone=${timeZone}; path=/; max-age=${YEAR_SECONDS}; samesite=lax`;
+  const secure = location.protocol === "https:" ? "; secure" : "";
+  document.cookie = `timezone=${timeZone}; path=/; max-age=${YEAR_SECONDS}${secure}`;
   return known !== timeZone;
 }

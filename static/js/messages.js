@@ -24,6 +24,9 @@ export function enableMessageActions(page, composer) {
   for (const [selector, action] of Object.entries(actions)) {
     on("click", selector, (element) => composer.act(selector, () => action(element)));
   }
+  on("click", ".outcome button", (button, { detail }) => {
+    if (detail < 2) button.form.requestSubmit(button); // a double click decides once
+  });
   on("submit", "form.edit", (form) => {
     composer.act("edit", () => composer.ask(form.action, fieldsOf(form)));
   });

@@ -34,8 +34,9 @@ export class Page {
     // Only now: after a lost reply, the same id makes a second try harmless.
     const requestId = "#composer [name=request_id]";
     find(requestId).replaceWith(find(requestId, html));
-    this.#scroller.jumpToEnd();
     this.#hasAsked = true;
+    // A jump would put another call's Allow under the pointer.
+    if (!this.#thread.lastElementChild?.querySelector(".outcome button")) this.#scroller.jumpToEnd();
   }
 
   /**

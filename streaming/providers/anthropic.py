@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from streaming import limits
@@ -10,6 +11,7 @@ from streaming.providers.anthropic_stream import Messages
 from streaming.providers.fields import Json
 from streaming.providers.http import Dialect, HttpProvider
 
+_UNSUPPORTED = {"oneOf", "not", "if", "patternProperties", "prefixItems"}
 _BOUNDS = {
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
     *("minLength", "maxLength", "minItems", "maxItems", "uniqueItems"),
@@ -43,24 +45,31 @@ class Anthropic(HttpProvider):
                 for t in prompt.tools
             ]
         if prompt.schema is not None:
-            described = {"type": "json_schema", "schema": _closed(prompt.schema)}
-            body["output_config"] = {"format": described}
+            with suppress(_InexpressibleError):  # the instructions have it as well
+                described = {"type": "json_schema", "schema": _closed(prompt.schema)}
+                body["output_config"] = {"format": described}
         return "/v1/messages", body, Messages()
 
 
+class _InexpressibleError(Exception):
+    """Anthropic would refuse the schema, or take it to mean something else."""
+
+
 def _closed(schema: Any) -> Any:
-    """Anthropic refuses open objects and these bounds. We check the whole schema."""
-    if isinstance(schema, list):
-        return [_closed(item) for item in schema]
+    """Anthropic refuses open objects and bounds. We check the whole schema."""
     if not isinstance(schema, dict):
         return schema
-    closed = {
-        name: _closed(member)
-        for name, member in schema.items()
-        # A property may have such a name, but then its value is a schema.
-        if name not in _BOUNDS or isinstance(member, dict)
-    }
-    is_object = schema.get("type") == "object"
+    is_object = "properties" in schema or "object" in str(schema.get("type"))
+    is_map = schema.get("additionalProperties") or not schema.get("properties")
+    if (is_object and is_map) or schema.keys() & _UNSUPPORTED:
+        raise _InexpressibleError
+    closed = {name: member for name, member in schema.items() if name not in _BOUNDS}
+    for name in closed.keys() & {"properties", "$defs", "definitions"}:
+        closed[name] = {key: _closed(member) for key, member in closed[name].items()}
+    for name in closed.keys() & {"anyOf", "allOf"}:
+        closed[name] = [_closed(member) for member in closed[name]]
+    if "items" in closed:
+        closed["items"] = _closed(closed["items"])
     return closed | {"additionalProperties": False} if is_object else closed
 
 

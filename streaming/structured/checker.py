@@ -8,6 +8,7 @@ import faulthandler
 import json
 import sys
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
 
@@ -27,6 +28,7 @@ def problem_with_schema(schema: Any) -> str:
             resolver.lookup(target)
         except Unresolvable:
             return f"{place}: {target!r} is not inside this schema"
+    problem_with_value(schema, None)  # a schema that only refers to itself fails here
     return ""
 
 
@@ -41,9 +43,18 @@ def problem_with_value(schema: Any, value: Any) -> str:
 
 
 def _validator_class(schema: Any) -> Any:
-    from jsonschema.validators import Draft202012Validator, validator_for
+    from jsonschema import ValidationError
+    from jsonschema.validators import Draft202012Validator, extend, validator_for
 
-    return validator_for(schema, Draft202012Validator)
+    def multiple_of(validator: Any, step: Any, value: Any, _: Any) -> Iterator[Any]:
+        # In floats, 19.99 is no multiple of 0.01.
+        if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(
+            str(step)
+        ):
+            yield ValidationError(f"{value} is not a multiple of {step}")
+
+    usual = validator_for(schema, Draft202012Validator)
+    return extend(usual, {"multipleOf": multiple_of})  # type: ignore[no-untyped-call]
 
 
 def _references(node: Any, place: str) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,7 @@ import jiter
 
 _OPENING_FENCE = re.compile(r"^[ \t]*`{3,}\w*", re.MULTILINE)
 # A string holds no raw line break, so this cannot be inside the value.
-_CLOSING_FENCE = re.compile(r"\n[ \t]*```|`{3,}\s*\Z")
+_CLOSING_FENCE = re.compile(r"\n[ \t]*```|(?<!`)`{3,}+\s*+\Z")
 
 
 def unfenced(text: str) -> str:

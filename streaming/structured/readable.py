@@ -1,5 +1,7 @@
 """A JSON value as people read it: objects as fields, and arrays of them as tables."""
 
+import json
+import re
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
@@ -8,6 +10,9 @@ from streaming import limits
 from streaming.markdown.characters import clean
 from streaming.markdown.tree import Element, Node, element
 from streaming.structured.tables import Table, as_table, as_words
+
+# These hide or reorder text, and what a user approves must be what the tool gets.
+_UNSEEN = re.compile("[\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e01ef]")
 
 
 class Readable:
@@ -54,4 +59,5 @@ class Readable:
 
 def shown(text: str) -> str:
     # An HTML parser would turn a carriage return into a line feed. To JSON it is blank.
-    return clean(text.replace("\r", " "))
+    text = clean(text.replace("\r", " "))
+    return _UNSEEN.sub(lambda unseen: json.dumps(unseen[0])[1:-1], text)

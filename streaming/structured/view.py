@@ -19,7 +19,8 @@ class JsonView:
     _readable: Readable | None = None  # of the longest step that parses
 
     def extend(self, more: str) -> "JsonView":
-        raw, size = self._raw.plus([shown(more)]), self._size + len(more)
+        more = shown(more)
+        raw, size = self._raw.plus([more]), self._size + len(more)
         readable, step = self._readable, _step_at_or_below(size)
         text = _text_of(raw) if step > self._size else ""
         while step > self._size:

@@ -1,4 +1,6 @@
 import asyncio
+import json
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -39,10 +41,16 @@ class Tool:
         return Result(_bounded(failure), is_error=True)
 
 
+def legal_name(name: str) -> str:
+    """Providers allow only these characters, and this many."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)[:64] or "unnamed"
+
+
 def arguments_in(text: str) -> dict[str, Any] | None:
     """None unless it is a whole JSON object. Some models send nothing for `{}`."""
     try:
         arguments = jiter.from_json(text.strip().encode() or b"{}", allow_inf_nan=False)
+        json.dumps(arguments, allow_nan=False)  # 1e999 is read as infinity
     except ValueError:
         return None
     return arguments if isinstance(arguments, dict) else None

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
@@ -13,7 +12,7 @@ from streaming import limits
 from streaming.providers.http import is_loopback
 from streaming.reasons import Reason, StreamError
 from streaming.text import storable
-from streaming.tools.base import Tool, ToolError
+from streaming.tools.base import Tool, ToolError, legal_name
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -43,8 +42,7 @@ class McpServer:
             raise StreamError(Reason.UPSTREAM_UNREACHABLE, _name_of(error)) from None
         return [
             Tool(
-                # Providers allow only these characters, and this many.
-                re.sub(r"[^A-Za-z0-9_-]", "_", f"{self.name}__{tool.name}")[:64],
+                legal_name(f"{self.name}__{tool.name}"),
                 storable(tool.description or ""),
                 tool.input_schema,
                 is_safe=tool.name in self.safe,

@@ -6,7 +6,8 @@ import re
 from playwright.sync_api import expect
 
 from chatapp.chat.models import Message
-from tests.support.notes import over_both_transports
+from tests.support.client import Client, cookies_for
+from tests.support.notes import TOOLS, over_both_transports
 from tests.support.waiting import until
 
 
@@ -74,6 +75,9 @@ def test_a_call_is_previewed_and_its_approval_survives_a_restart(
 ):
     server = serve(CHAT_MCP_CONFIG=notes.config)
     tab = open_tab(server.url)
+    tab.until(
+        lambda: tab.page.reload() and tab.page.get_by_label("notes__write").count()
+    )
     set_up(tab, "Tools")
     tab.page.get_by_label("notes__write").check()
     tab.button("Done").click()
@@ -96,6 +100,28 @@ def test_a_call_is_previewed_and_its_approval_survives_a_restart(
     tab.ends("complete")
     expect(card.get_by_text("Wrote <img src=x> milk")).to_be_visible()
     assert (notes.written, card.locator("img").count()) == (["<img src=x> milk"], 0)
+
+
+def test_deciding_on_one_call_moves_no_other_under_the_pointer(
+    serve, open_tab, model, notes
+):
+    server = serve(CHAT_MCP_CONFIG=notes.config)
+    alice = Client(server.url, cookies_for("alice"))
+    page, call = alice.send("Hi", tools=TOOLS), model.next_call()
+    for index in range(8):
+        call.use("notes__write", {"text": "x"}, index)
+    call.finish()
+    tab = open_tab(server.url + alice.ended(page).path)
+    tab.button("Allow").first.scroll_into_view_if_needed()
+    top = tab.scroller.evaluate("e => e.scrollTop")
+    tab.button("Allow").first.click()
+    expect(tab.button("Allow")).to_have_count(7)
+    assert tab.scroller.evaluate("e => e.scrollTop") == top
+
+    tab.button("Allow").first.dispatch_event("click", {"detail": 2})
+    tab.button("Deny").nth(1).click()
+    expect(tab.answer).to_contain_text("You did not allow")
+    expect(tab.button("Allow")).to_have_count(6)
 
 
 def test_interleaved_calls_resume_exactly_from_every_cursor(tab, open_tab, model):

@@ -29,6 +29,14 @@ def test_each_provider_gets_the_schema_in_its_own_form(serve, model):
         "additionalProperties": False,
     }
 
+    prices = {"type": "object", "additionalProperties": {"type": "number"}}
+    alice.send("Hi", schema=json.dumps(prices), model="anthropic:alpha")
+    body = model.next_call().body
+    assert ("output_config" in body, json.dumps(prices) in body["system"]) == (
+        False,
+        True,
+    )
+
 
 def test_a_bad_schema_is_refused_and_nothing_typed_is_lost(alice):
     refused = alice.send("Draft", schema='{"type": "text"}')
@@ -38,6 +46,8 @@ def test_a_bad_schema_is_refused_and_nothing_typed_is_lost(alice):
         True,
     )
     assert refused.html.select_one("[name=schema]").text.strip() == '{"type": "text"}'
+    wrapped = json.dumps({"name": "person", "strict": True, "schema": SCHEMA})
+    assert "Paste only" in alice.send("Draft", schema=wrapped).error
 
 
 def test_only_a_whole_value_that_fits_is_a_result(server, alice, model):

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from chatapp.accounts.models import User
 from chatapp.chat.models import Call, Conversation, Message
 from streaming import limits
 from tests.support.client import Client, Page, cookies_for
@@ -22,6 +21,11 @@ def server(request, serve, notes, model):
     mark = request.node.get_closest_marker("settings")
     settings = {"CHAT_ANTHROPIC_BASE_URL": model.url, **(mark.kwargs if mark else {})}
     running = serve(CHAT_MCP_CONFIG=notes.config, **settings)
+    until(
+        lambda: (
+            "notes__write" in Client(running.url, cookies_for("alice")).open().html.text
+        )
+    )
     yield running
     assert "Traceback" not in running.output
 
@@ -82,6 +86,8 @@ def test_whatever_is_wrong_with_a_call_goes_back_to_the_model(alice, model, note
         ("current_time", {}, "There is no tool named 'current_time'"),
         ("notes__write", '{"text": "cut', "not a JSON object"),
         ("notes__write", {"text": 5}, "$.text: 5 is not of type 'string'"),
+        ("calculator", '{"expression": 1e999}', "not a JSON object"),
+        ("functions.get weather", {}, "There is no tool"),
         ("notes__fail", "", "Error: "),
         ("notes__repeat", {"text": "\0x", "times": 30_000}, "10000 more characters"),
         ("calculator", {"expression": "6*7"}, "42"),
@@ -94,7 +100,28 @@ def test_whatever_is_wrong_with_a_call_goes_back_to_the_model(alice, model, note
         assert words in result
     sent_back = following.body["messages"][1]["tool_calls"]
     assert sent_back[1]["function"]["arguments"] == "{}"
+    assert sent_back[4]["function"]["name"] == "functions_get_weather"
     assert notes.written == []
+
+
+def test_a_stop_that_comes_as_a_round_ends_stops_the_next(alice, model):
+    page = alice.send("Hi", tools=TOOLS)
+    model.next_call().use("unknown", {}).finish()
+    model.next_call().use("unknown", {}).finish()
+    running = model.next_call()
+    assert alice.stop(page).answer.status == "stopped"
+    assert running.hung_up()
+
+
+def test_with_no_tools_on_offer_earlier_calls_are_told_in_words(alice, model):
+    page = alice.send("Hi", tools=TOOLS)
+    model.next_call().use("calculator", {"expression": "6*7"}).finish()
+    model.next_call().say("So.").finish()
+    page = alice.when(page, lambda a: (a.text, a.status) == ("So.", "complete"))
+    Conversation.objects.update(tools=[])
+    alice.send("Thanks", page)
+    told = '(I called calculator with {"expression": "6*7"}. Result: 42)\n\nSo.'
+    assert model.next_call().turns[1:] == [("assistant", told), ("user", "Thanks")]
 
 
 @over_both_transports
@@ -222,11 +249,17 @@ def test_openai_dialects_get_their_reasoning_and_signatures_back(alice, model):
     assert said["tool_calls"][0]["extra_content"] == extra["extra_content"]
 
 
-def test_a_server_that_is_away_is_named_and_costs_no_chat_its_choice(alice, notes):
+def test_a_server_that_is_away_costs_no_choice_and_no_approval(
+    server, alice, notes, awaiting
+):
+    page = awaiting({"text": "later"})
     notes.process.kill()
-    chat = Conversation.objects.create(owner=User.objects.get(), tools=TOOLS)
-    options = alice.open(f"{chat.get_absolute_url()}options/").html
-    assert "notes cannot be reached" in options.text
+    server.kill()
+    server.start()
+    assert "cannot be reached" in decide(alice, page, "allow").error
+    assert states() == ["awaiting"]
+    options = alice.open(f"{page.path}options/").html
+    assert "notes has not answered" in options.text
     assert [box["value"] for box in options.select("[name=tools][checked]")] == TOOLS
 
 

@@ -41,6 +41,11 @@ def test_a_prefix_shows_its_fields_or_keeps_the_last_view(text, shown):
     assert BeautifulSoup(view.html, "html.parser").pre.text == text
 
 
+def test_characters_that_hide_or_reorder_text_are_spelt_out():
+    for text in ('["\u202e01\U000e0068"]', r'["\u202e01\udb40\udc68"]'):
+        assert readable(JsonView().extend(text)) == r"\u202e01\udb40\udc68"
+
+
 def test_the_view_depends_on_the_text_and_not_on_its_chunks():
     rows = [{"n": n, "words": f'第{n}行 "😀"\n', "tags": [[n], {}]} for n in range(12)]
     text = f"```json\n{json.dumps({'rows': rows})[:-60]} oops" + " x" * 50
@@ -80,6 +85,7 @@ def test_no_cell_can_be_taken_for_a_formula():
         ('{"properties": {"a": {"type": "text"}}}', "$.properties.a.type"),
         ('{"items": {"pattern": "("}}', "$.items.pattern"),
         ('{"anyOf": [{"$ref": "#/$defs/none"}]}', "$.anyOf[0]"),
+        ('{"$ref": "#"}', "refers to itself"),
         ('{"$ref": "file:///schema.json"}', "not inside this schema"),
     ],
 )
@@ -88,13 +94,14 @@ def test_a_bad_schema_is_refused_with_the_place(schema, place):
 
 
 def test_a_value_is_checked_through_local_references():
-    item = {"properties": {"price": {"type": "number"}}}
+    item = {"properties": {"price": {"type": "number", "multipleOf": 0.01}}}
     schema = json.dumps({"$defs": {"it": item}, "items": {"$ref": "#/$defs/it"}})
     assert problem_with_schema(schema) == ""
-    assert run(problem_with_value(schema, '```\n[{"price": 1.5}]\n```')) == ""
+    assert run(problem_with_value(schema, '```\n[{"price": 19.99}]\n```')) == ""
     assert run(problem_with_value(schema, '[{}, {"price": "x"}]')) == (
         "$[1].price: 'x' is not of type 'number'"
     )
+    assert "not a multiple" in run(problem_with_value(schema, '[{"price": 0.015}]'))
     for text in ("[{}", "[] []", "[NaN]", ""):
         assert run(problem_with_value(schema, text)).startswith("JSON: ")
 

@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import DatabaseError, connection
 
 from chatapp.accounts import first_admin
-from chatapp.catalog import offers
+from chatapp.catalog import offers, toolbox
 from chatapp.locks import exclusive
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -59,6 +59,7 @@ class Command(BaseCommand):
         if setup_path:
             site = next(iter(settings.PUBLIC_URLS), address)
             self._say(f"Create the first account at {site}{setup_path}")
+        toolbox.current()  # so that the first page has them
         if local := offers.local_model():
             local.start()
         elif not (settings.OPENAI or settings.ANTHROPIC):
