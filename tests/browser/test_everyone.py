@@ -93,6 +93,10 @@ def test_no_view_breaks_an_axe_rule_or_overflows(
     page.set_viewport_size({"width": width, "height": 800})
     page.emulate_media(color_scheme=scheme)
     audit()
+    tab.button("Instructions and tools").click()
+    for section in ("Tools", "Answers as JSON"):
+        page.get_by_text(section, exact=True).click()
+    audit("[name=schema]")
 
     cut = chat("A\n" * 60, RICH, reason=Reason.LENGTH)
     page.goto(server.url + cut.get_absolute_url())
@@ -100,7 +104,11 @@ def test_no_view_breaks_an_axe_rule_or_overflows(
     page.set_input_files("input[type=file]", file)
     audit("#files img")
     tab.send("More")
+    model.next_call().use("unknown", {"rows": [{"a": [1]}], "b": "wide " * 40}).finish()
     model.next_call().think("Hm").say(RICH).finish()
+    expect(page.locator(".outcome summary")).to_be_visible()
+    expect(tab.answer).to_contain_text("Quoted")
+    tab.ends("complete")
     tab.button("Regenerate").last.click()
     model.next_call().say("Running, ")
     tab.link("Edit").first.click()
