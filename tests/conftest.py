@@ -31,7 +31,9 @@ def browser():
         path = shutil.which("chromium") or playwright.chromium.executable_path
         if not Path(path).exists():
             missing("Install chromium, or run: .venv/bin/playwright install chromium")
-        chromium = playwright.chromium.launch(executable_path=path)
+        chromium = playwright.chromium.launch(
+            executable_path=path, args=["--disable-gpu"]
+        )
         yield chromium
         chromium.close()
 
@@ -98,7 +100,11 @@ def relay(server):
 def context(request, browser):
     """A browser profile whose pages may throw no error and break no CSP rule."""
     errors, mark = [], request.node.get_closest_marker("browser")
-    options = {"viewport": {"width": 1280, "height": 800}, "timezone_id": "UTC"}
+    options = {
+        "viewport": {"width": 1280, "height": 800},
+        "timezone_id": "UTC",
+        "reduced_motion": "reduce",  # with no GPU, each animation takes most of a core
+    }
     profile = browser.new_context(**options | (mark.kwargs if mark else {}))
     profile.on("weberror", lambda error: errors.append(error.error.stack))
     profile.on(

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 import venv
 
 import pytest
@@ -40,8 +41,18 @@ def files(folder):
 def test_the_holdfast_command_serves_a_chat(tmp_path, serve, open_tab, model, source):
     folder = tmp_path / "venv"
     venv.create(folder, with_pip=True)
-    pins = ["--constraint", ROOT / "requirements.txt"]
-    pip(folder, "install", "--no-compile", *pins, source(folder))
+    # uv only saves time: it puts in place the dependencies that pip would fetch.
+    uv = [
+        sys.executable,
+        "-m",
+        "uv",
+        "pip",
+        "install",
+        "--python",
+        folder / "bin/python",
+    ]
+    subprocess.run([*uv, "--quiet", "-r", ROOT / "requirements.txt"], check=True)
+    pip(folder, "install", source(folder))
     installed = files(folder)
 
     tab = open_tab("about:blank")

@@ -173,6 +173,7 @@ def test_a_screen_reader_hears_a_finished_answer_once(tab, model):
     assert tab.page.evaluate("heard") == ["One, two."]
 
 
+@pytest.mark.browser(reduced_motion="no-preference")
 def test_nothing_moves_for_those_who_ask(tab, model):
     tab.send("Hi")
     model.next_call().say("One, ")

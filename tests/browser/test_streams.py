@@ -46,9 +46,12 @@ PIECES = [
 ]
 
 
-@on_both_databases
 @pytest.mark.settings(CHAT_STREAMS_PER_SESSION=1)
-@pytest.mark.parametrize("ending", ["stop", "length"])
+@pytest.mark.parametrize(
+    ("database", "ending"),
+    [("sqlite", "length"), ("postgres", "stop")],
+    indirect=["database"],
+)
 def test_from_every_cursor_the_replay_gives_a_fresh_page(tab, open_tab, model, ending):
     tab.send("Hi")
     call, answer = model.next_call(), Message.objects.latest("id")

@@ -65,6 +65,7 @@ def test_one_caret_follows_the_last_character(page):
 def test_the_caret_is_still_for_those_who_ask(page):
     paragraph = show(page, "a").locator("p")
     animation = 'p => getComputedStyle(p, "::after").animationName'
+    page.emulate_media(reduced_motion="no-preference")
     assert paragraph.evaluate(animation) != "none"
     page.emulate_media(reduced_motion="reduce")
     assert paragraph.evaluate(animation) == "none"
