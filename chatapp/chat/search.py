@@ -32,7 +32,7 @@ class Results(NamedTuple):
 def search(owner: User, query: str, before: int | None = None) -> Results:
     ids = index.find(owner.id, query, before)
     entries = (
-        SearchEntry.objects.filter(id__in=ids, conversation__owner=owner)
+        SearchEntry.objects.filter(id__in=ids)
         .select_related("conversation", "message")
         .defer("terms", "conversation__instructions")
         .order_by("-id")
@@ -41,6 +41,8 @@ def search(owner: User, query: str, before: int | None = None) -> Results:
     hits: dict[Conversation, Hit] = {}
     for entry in entries:
         chat, message = entry.conversation, entry.message
+        if chat.owner_id != owner.id:  # in SQL, this makes SQLite scan the history
+            continue
         if chat in hits and (hits[chat].message or not message):
             continue
         text = _MARKUP.sub("", message.text) if message else chat.title
