@@ -12,8 +12,8 @@ from bench.site import fresh_server
 from tests.support.client import Client, Page, cookies_for
 from tests.support.holdfast import Holdfast
 
-WARM_UP_SECONDS, SECONDS = 3, 20
-IDLE_STREAMS, STOPS = 1000, 30
+WARM_UP_SECONDS, SECONDS = 5, 15
+IDLE_STREAMS, STOPS = 500, 30
 
 
 class Site:
@@ -73,6 +73,7 @@ async def fresh_site(postgres: bool) -> AsyncIterator[Site]:
 async def carry(site: Site, answers: int) -> str:
     for _ in range(answers):
         await site.ask("Go on.")
+    site.model.may_speak.set()
     await asyncio.sleep(WARM_UP_SECONDS)
     site.lags.clear()
     cpu, started = site.cpu_seconds, time.monotonic()
@@ -118,7 +119,7 @@ async def idle(site: Site) -> str:
 
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("answers", type=int, nargs="*", default=[25, 50, 100, 200])
+    parser.add_argument("answers", type=int, nargs="*", default=[10, 25, 50, 100])
     parser.add_argument("--postgres", action="store_true")
     options = parser.parse_args()
     for answers in options.answers:

@@ -29,6 +29,7 @@ class PacedModel:
     def __init__(self) -> None:
         self._answers = real_answers()
         self._random = random.Random(1)
+        self.may_speak = asyncio.Event()  # until then it says one word
         self.marked_at: list[float] = []
         self.hung_up_at: asyncio.Queue[float] = asyncio.Queue()
 
@@ -53,6 +54,7 @@ class PacedModel:
         writer.close()
 
     async def _recite(self, writer: asyncio.StreamWriter) -> None:
+        await self.may_speak.wait()
         started = time.monotonic()
         for number, token in enumerate(self._tokens(), 1):
             await asyncio.sleep(started + number / TOKENS_PER_SECOND - time.monotonic())

@@ -1,5 +1,6 @@
 """What a reader's browser meets: python -m bench.page"""
 
+import logging
 import shutil
 import statistics
 import tempfile
@@ -47,6 +48,7 @@ def first_token_ms(profile: BrowserContext, url: str, model: ModelServer) -> flo
 
 
 def main() -> None:
+    logging.disable(logging.INFO)  # each earlier answer would log its ending
     model = ModelServer()
     settings = {
         "CHAT_OPENAI_BASE_URL": f"{model.url}/v1",

@@ -194,5 +194,5 @@ class Tuning:
     session_check_seconds: float = 30
     shutdown_seconds: float = 25  # orchestrators commonly kill after 30 s
     streams_per_session: int = 4  # of a browser's six connections to a host
-    running_answers: int = 200
+    running_answers: int = 100  # at 50 tokens a second, these more than fill a core
     context_tokens: int = 128_000  # a guess: no provider's list of models says
