@@ -76,6 +76,13 @@ class Usage:
 
 
 @dataclass(frozen=True)
+class Receipt:
+    """The provider's id for this request, which its support will ask for."""
+
+    request_id: str
+
+
+@dataclass(frozen=True)
 class Finish:
     """The provider's own word for the end, and our reason if that cut the answer."""
 
@@ -84,7 +91,7 @@ class Finish:
 
 
 Content = Text | Reasoning | Data | ToolCall | Trimmed | Problem | Echo
-Delta = Content | Usage | Finish
+Delta = Content | Usage | Receipt | Finish
 
 _KINDS: dict[str, type[Content]] = {c.kind: c for c in get_args(Content)}
 

@@ -7,8 +7,9 @@ from contextlib import aclosing
 from dataclasses import dataclass
 
 from streaming import limits
-from streaming.deltas import Content, Finish, Trimmed, Usage
+from streaming.deltas import Content, Finish, Receipt, Trimmed, Usage
 from streaming.intake import Intake
+from streaming.meter import Meter, Reading
 from streaming.prompt import Prompt
 from streaming.providers.base import Provider
 from streaming.reasons import Reason, StreamError
@@ -28,7 +29,7 @@ class Outcome:
 
     reason: Reason | None = None
     detail: str = ""
-    usage: Usage | None = None
+    reading: Reading | None = None  # None if no model was asked
 
 
 class Generation:
@@ -43,7 +44,7 @@ class Generation:
         *,
         double_escaped: bool = False,
     ) -> None:
-        self.usage: Usage | None = None
+        self.meter = Meter()
         self._provider = provider
         self._prompt = prompt
         self._tuning = tuning
@@ -60,10 +61,11 @@ class Generation:
         except StreamError as error:
             if self._finish is None or error.reason not in _HARMLESS_AFTER_FINISH:
                 detail = storable(error.detail[: limits.ERROR_DETAIL_CHARS])
-                return Outcome(error.reason, detail, self.usage)
+                return Outcome(error.reason, detail, self.meter.reading)
         if self._finish and self._finish.reason:
-            return Outcome(self._finish.reason, self._finish.word or "", self.usage)
-        return Outcome(usage=self.usage)
+            word = storable(self._finish.word or "")
+            return Outcome(self._finish.reason, word, self.meter.reading)
+        return Outcome(reading=self.meter.reading)
 
     async def _ask_in_time(self) -> None:
         try:
@@ -111,6 +113,7 @@ class Generation:
 
     async def _ask(self) -> None:
         clock = asyncio.get_running_loop().time
+        self.meter.asking(self._prompt)
         try:
             async with (
                 asyncio.timeout(self._tuning.first_token_seconds) as deadline,
@@ -119,7 +122,9 @@ class Generation:
                 # Keep-alives are not deltas, so they move no deadline.
                 async for delta in deltas:
                     if isinstance(delta, Usage):
-                        self.usage = delta
+                        self.meter.reported(delta)
+                    elif isinstance(delta, Receipt):
+                        self.meter.request_id = delta.request_id
                     elif isinstance(delta, Finish):
                         if not (self._finish and self._finish.reason):
                             self._finish = delta
@@ -129,8 +134,14 @@ class Generation:
                             self._emit(Trimmed())
                         self._spoke = True
                         for content in self._intake.feed(delta):
+                            self.meter.heard(content)
                             self._emit(content)
                         deadline.reschedule(clock() + self._tuning.idle_seconds)
+        except StreamError as error:
+            self.meter.request_id = error.request_id or self.meter.request_id
+            if not self._spoke:
+                self.meter.refused()
+            raise
         except TimeoutError:
             which = "idle" if self._spoke else "first-token"
             raise StreamError(Reason.DEADLINE, f"{which} deadline") from None

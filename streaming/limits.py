@@ -67,6 +67,16 @@ CHANGES_SECONDS = 3  # how often a visible tab asks what other tabs have done
 SCRIPTLESS_REFRESH_SECONDS = 2
 EXPORTED_PER_QUERY = 50  # conversations
 
+# Accounts and review.
+PASSWORD_LINK_SECONDS = 7 * 24 * 3600  # an invitation, or a reset
+NOTE_CHARS = 5000  # with a report, or a reviewer's
+REVIEWED_PER_PAGE = 50
+EXPORTED_ROWS = 100_000  # in one CSV file
+DASHBOARD_DAYS = 366
+WATCHER_CHECK_SECONDS = 2  # how soon a reviewer who may no longer watch is cut off
+TRIAL_SECONDS = 30  # for "Test connection"
+RETENTION_SWEEP_SECONDS = 3600
+
 # Search.
 QUERY_CHARS = 200
 TERM_CHARS = 24  # a longer word is found by its start
@@ -80,6 +90,7 @@ ANSWER_CHARS = 1_000_000  # about twice the longest output that providers allow
 ANSWER_PARTS = 200
 ERROR_BODY_BYTES = 16 * KIB
 ERROR_DETAIL_CHARS = 2000
+REQUEST_ID_CHARS = 200
 TRAILER_SECONDS = 5  # only usage can follow the finish, and it follows at once
 OUTPUT_TOKENS = 8192  # asked for only where the protocol demands a figure
 LOCAL_OUTPUT_TOKENS = 2048  # tiny models can ramble without end

@@ -1,7 +1,7 @@
 """What a model is asked, and how that is cut down to fit its context."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,10 +30,13 @@ class Turn:
     echo: dict[str, Any] = field(default_factory=dict)  # see `deltas.Echo`
 
     @property
+    def whole_text(self) -> str:
+        return "".join([self.text, *map(str, self.exchanges)])
+
+    @property
     def tokens(self) -> int:
         """A guess that errs high, for Chinese as well: every tokenizer differs."""
-        text = "".join([self.text, *map(str, self.exchanges)])
-        words = len(text.encode()) // limits.BYTES_PER_TOKEN
+        words = len(self.whole_text.encode()) // limits.BYTES_PER_TOKEN
         return words + len(self.images) * limits.IMAGE_TOKENS + limits.TURN_TOKENS
 
 
@@ -45,7 +48,17 @@ class Prompt:
     instructions: str = ""
     tools: Sequence[Tool] = ()
     schema: dict[str, Any] | None = None  # of the answer, which is then JSON
+    sends_schema: bool = True  # in the request's own field, which some servers refuse
+    output_tokens: int | None = None
+    output_parameter: str = "max_tokens"  # its name in the OpenAI protocol
+    parameters: Mapping[str, Any] = field(default_factory=dict)  # such as temperature
     trimmed: bool = False
+
+    @property
+    def preamble(self) -> str:
+        """What the model reads besides the turns."""
+        tools = (tool.description + json.dumps(tool.parameters) for tool in self.tools)
+        return "".join([self.instructions, *tools])
 
     @property
     def rounds(self) -> int:
@@ -69,9 +82,9 @@ class Prompt:
 
     def fitted(self, context_tokens: int) -> "Prompt":
         """Without the oldest turns, if they would leave the answer no room."""
-        room = context_tokens - min(context_tokens // 4, limits.OUTPUT_TOKENS)
-        tools = "".join(t.description + json.dumps(t.parameters) for t in self.tools)
-        fixed = (Turn("system", self.instructions + tools), *self.question)
+        usual = min(context_tokens // 4, limits.OUTPUT_TOKENS)
+        room = context_tokens - (self.output_tokens or usual)
+        fixed = (Turn("system", self.preamble), *self.question)
         return self._keeping(room - sum(turn.tokens for turn in fixed))
 
     def halved(self) -> "Prompt":

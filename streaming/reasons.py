@@ -16,6 +16,7 @@ class Reason(StrEnum):
     IMAGES_REFUSED = "images_refused"
     INVALID_OUTPUT = "invalid_output"
     TOO_MANY_ROUNDS = "too_many_rounds"
+    OVER_BUDGET = "over_budget"
     KEY_REFUSED = "key_refused"
     MODEL_UNAVAILABLE = "model_unavailable"
     UPSTREAM_UNREACHABLE = "upstream_unreachable"
@@ -49,3 +50,4 @@ class StreamError(Exception):
         self.reason = reason
         self.detail = detail
         self.retry_after = retry_after
+        self.request_id = ""  # the provider's, for a request that it refused

@@ -10,6 +10,7 @@ from django.dispatch import Signal
 from chatapp.chat import index
 from chatapp.chat.models import Call, CallState, Message, Status
 from streaming import deltas
+from streaming.meter import Reading
 from streaming.reasons import Reason
 
 logger = logging.getLogger(__name__)
@@ -56,7 +57,7 @@ def end_turn(answer_id: int | None, reason: Reason) -> None:
         answer_id = handed.values_list("runner", flat=True).first()
 
 
-def record_usage(answer_id: int, usage: deltas.Usage) -> None:
+def record_usage(answer_id: int, usage: Reading) -> None:
     """Separate from the ending, since a stopped answer's usage comes after it."""
     Message.objects.filter(id=answer_id).update(
         input_tokens=usage.input_tokens, output_tokens=usage.output_tokens

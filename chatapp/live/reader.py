@@ -8,7 +8,7 @@ from contextlib import aclosing, contextmanager, nullcontext, suppress
 
 from django.conf import settings
 
-from chatapp.accounts.sessions import is_signed_in
+from chatapp.accounts.sessions import Ticket
 from chatapp.live.feed import Feed, NoWayForwardError
 from chatapp.live.runtime import runtime
 from chatapp.live.threads import DatabaseAwayError, database
@@ -31,18 +31,19 @@ def _counted(session_key: str) -> Iterator[None]:
 
 
 class Reader:
-    def __init__(self, answer_id: int, cursor: int, session_key: str) -> None:
+    def __init__(self, answer_id: int, cursor: int, ticket: Ticket) -> None:
         self._answer_id = answer_id
         self._cursor = cursor
-        self._session_key = session_key
+        self._ticket = ticket
         self._view: AnswerView | None = None
         self._spoke_at = self._checked_at = time.monotonic()
 
     async def records(self) -> AsyncGenerator[bytes, None]:
         # A browser has six connections to a host, and needs some for pages and Stop.
-        may_stay = _open[self._session_key] < settings.TUNING.streams_per_session
+        session_key = self._ticket.session_key
+        may_stay = _open[session_key] < settings.TUNING.streams_per_session
         with (
-            _counted(self._session_key) if may_stay else nullcontext(),
+            _counted(session_key) if may_stay else nullcontext(),
             runtime.feeds.open(self._answer_id) as feed,
         ):
             try:
@@ -58,9 +59,9 @@ class Reader:
                     feed.keep(self._view)
 
     async def _follow(self, feed: Feed, may_stay: bool) -> AsyncGenerator[bytes, None]:
-        while await self._still_signed_in():
+        while await self._still_allowed():
             news, leaving = feed.news, runtime.closing or not may_stay
-            patience = settings.TUNING.session_check_seconds
+            patience = self._ticket.check_seconds
             try:
                 self._view = self._view or await feed.view_at(self._cursor)
                 frame = await feed.frame_after(self._view)
@@ -84,9 +85,9 @@ class Reader:
         interval: float = settings.TUNING.heartbeat_seconds
         return self._spoke_at + interval - time.monotonic()
 
-    async def _still_signed_in(self) -> bool:
-        if time.monotonic() - self._checked_at >= settings.TUNING.session_check_seconds:
+    async def _still_allowed(self) -> bool:
+        if time.monotonic() - self._checked_at >= self._ticket.check_seconds:
             self._checked_at = time.monotonic()
             with suppress(DatabaseAwayError):
-                return await database.run(is_signed_in, self._session_key)
+                return await database.run(self._ticket.is_valid)
         return True

@@ -83,8 +83,8 @@ def conclude(
     answers = Message.objects.filter(id=answer_id)
     if verdicts and (answer := answers.first()):
         turns.touch(answer.conversation_id)  # a chat is locked before its answers
-    if outcome.usage:
-        record_usage(answer_id, outcome.usage)
+    if outcome.reading:
+        record_usage(answer_id, outcome.reading)
     has_ended = end_answer(answer_id, outcome.reason, outcome.detail)
     answer = answers.first() if verdicts else None
     if answer is None or answer.reason:

@@ -89,11 +89,11 @@ class Runner:
         self._outbox.add(delta)
 
     def _outcome(self) -> Outcome:
-        usage = self._generation.usage if self._generation else None
+        reading = self._generation.meter.reading if self._generation else None
         if self._task.cancelled():
-            return Outcome(self._cancelled_for or Reason.SERVER_ERROR, usage=usage)
+            return Outcome(self._cancelled_for or Reason.SERVER_ERROR, reading=reading)
         if error := self._task.exception():
             facts = {"answer_id": self._outbox.answer_id}
             logger.error("answer crashed", exc_info=error, extra=facts)
-            return Outcome(Reason.SERVER_ERROR, type(error).__name__, usage)
+            return Outcome(Reason.SERVER_ERROR, type(error).__name__, reading)
         return self._task.result()

@@ -2,10 +2,12 @@
 
 from collections.abc import AsyncGenerator
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 
+from chatapp.accounts.sessions import Ticket
 from chatapp.chat.ending import end_turn
 from chatapp.chat.models import Role
 from chatapp.live.handoff import hand_off
@@ -32,7 +34,10 @@ def stream(request: HttpRequest, answer_id: int) -> HttpResponse:
         if request.GET.get(name, str(ours)) != str(ours):
             reset = Envelope.reset(answer.id, cursor, f"{name}_changed")
             return hand_off(request, _only(reset))
-    reader = Reader(answer.id, cursor, request.session.session_key or "")
+    ticket = Ticket(
+        request.session.session_key or "", settings.TUNING.session_check_seconds
+    )
+    reader = Reader(answer.id, cursor, ticket)
     return hand_off(request, reader.records())
 
 

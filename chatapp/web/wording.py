@@ -30,6 +30,7 @@ NOTES = {
         _("The model has used tools {} times in a row, so this call was not run."),
         limits.TOOL_ROUNDS,
     ),
+    Reason.OVER_BUDGET: _("Your allowance ran out, so the model was not asked again."),
     Reason.KEY_REFUSED: _("The provider refused the API key. An admin can check it."),
     Reason.MODEL_UNAVAILABLE: _(
         "This model is not available. An admin can check its name and address."

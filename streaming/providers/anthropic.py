@@ -30,9 +30,12 @@ class Anthropic(HttpProvider):
         body: Json = {
             "model": prompt.model,
             "messages": [m for turn in prompt.turns() for m in _messages(turn)],
-            "max_tokens": limits.OUTPUT_TOKENS,
+            "max_tokens": prompt.output_tokens or limits.OUTPUT_TOKENS,
             "stream": True,
+            **prompt.parameters,
         }
+        if effort := body.pop("reasoning_effort", None):
+            body["output_config"] = {"effort": effort}
         if prompt.instructions:
             body["system"] = prompt.instructions
         if prompt.tools:
@@ -44,10 +47,10 @@ class Anthropic(HttpProvider):
                 }
                 for t in prompt.tools
             ]
-        if prompt.schema is not None:
+        if prompt.schema is not None and prompt.sends_schema:
             with suppress(_InexpressibleError):  # the instructions have it as well
                 described = {"type": "json_schema", "schema": _closed(prompt.schema)}
-                body["output_config"] = {"format": described}
+                body.setdefault("output_config", {})["format"] = described
         return "/v1/messages", body, Messages()
 
 

@@ -12,10 +12,11 @@ from typing import Protocol
 import httpx
 
 from streaming import limits, sse
-from streaming.deltas import Delta
+from streaming.deltas import Delta, Receipt
 from streaming.prompt import Prompt
 from streaming.providers import errors, fields
 from streaming.reasons import Reason, StreamError
+from streaming.text import storable
 
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 _NOT_A_STREAM = ("application/json", "text/html")
@@ -51,6 +52,7 @@ class HttpProvider(ABC):
     async def stream(self, prompt: Prompt) -> AsyncGenerator[Delta, None]:
         path, body, dialect = await asyncio.to_thread(self._question, prompt)
         async with self._request("POST", path, body) as response:
+            yield Receipt(_request_id(response))
             if response.headers.get("content-type", "").startswith(_NOT_A_STREAM):
                 raise errors.reported(await _read(response, limits.ERROR_BODY_BYTES))
             async with aclosing(decode(response.aiter_bytes(), dialect)) as deltas:
@@ -80,10 +82,12 @@ class HttpProvider(ABC):
             ):
                 if not response.is_success:
                     text = await _read(response, limits.ERROR_BODY_BYTES)
-                    raise errors.refusal(response.status_code, response.headers, text)
+                    error = errors.refusal(response.status_code, response.headers, text)
+                    error.request_id = _request_id(response)
+                    raise error
                 yield response
-        except httpx.HTTPError as error:
-            raise _broken(error) from None
+        except httpx.HTTPError as failure:
+            raise _broken(failure) from None
         except StreamError as error:
             if self._api_key:  # some providers quote the key that they refuse
                 error.detail = error.detail.replace(self._api_key, "[key]")
@@ -129,6 +133,12 @@ async def _read(response: httpx.Response, limit: int) -> str:
         if len(body) >= limit:
             break
     return body[:limit].decode(errors="replace")
+
+
+def _request_id(response: httpx.Response) -> str:
+    headers = response.headers
+    found: str = headers.get("x-request-id") or headers.get("request-id", "")
+    return storable(found[: limits.REQUEST_ID_CHARS])
 
 
 def _broken(error: httpx.HTTPError) -> StreamError:

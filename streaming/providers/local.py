@@ -105,8 +105,8 @@ class _Worker:
             self._send,
             number=number,
             messages=openai.messages(prompt),
-            schema=prompt.schema,
-            max_tokens=limits.LOCAL_OUTPUT_TOKENS,
+            schema=prompt.schema if prompt.sends_schema else None,
+            max_tokens=prompt.output_tokens or limits.LOCAL_OUTPUT_TOKENS,
         )
 
         def cancel() -> None:

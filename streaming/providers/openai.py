@@ -32,7 +32,10 @@ class OpenAI(HttpProvider):
             "messages": messages(prompt),
             "stream": True,
             "stream_options": {"include_usage": True},
+            **prompt.parameters,
         }
+        if prompt.output_tokens:
+            body[prompt.output_parameter] = prompt.output_tokens
         if prompt.tools:
             body["tools"] = [
                 {
@@ -45,7 +48,7 @@ class OpenAI(HttpProvider):
                 }
                 for tool in prompt.tools
             ]
-        if prompt.schema is not None:
+        if prompt.schema is not None and prompt.sends_schema:
             # Not `strict`, under which OpenAI refuses most schemas that people write.
             described = {"name": "answer", "schema": prompt.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": described}

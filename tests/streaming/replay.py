@@ -1,6 +1,6 @@
 """Plays a response body through a dialect and a generation, with no socket."""
 
-from streaming.deltas import Finish, fold
+from streaming.deltas import Finish, Usage, fold
 from streaming.generation import Generation
 from streaming.limits import Tuning
 from streaming.prompt import Prompt
@@ -15,7 +15,7 @@ DIALECTS = {"openai": ChatCompletions, "anthropic": Messages}
 class Replay:
     def __init__(self, protocol, chunks, **options):
         self._dialect, self._chunks = DIALECTS[protocol], chunks
-        self.finish = None
+        self.finish = self.usage = None
         content = []
         self.outcome = run(
             Generation(self, Prompt("m", []), Tuning(), content.append, **options).run()
@@ -36,6 +36,8 @@ class Replay:
         async for delta in decode(self._body(), self._dialect()):
             if isinstance(delta, Finish):
                 self.finish = delta.word
+            if isinstance(delta, Usage):
+                self.usage = delta
             yield delta
 
     async def _body(self):

@@ -188,7 +188,7 @@ def test_anthropic_blocks_and_cumulative_usage():
     assert json.loads(replay.said("echo")) == {
         "thinking": [{"type": "thinking", "thinking": "Hm"}]
     }
-    assert replay.outcome.usage == Usage(15, 9)
+    assert replay.usage == Usage(15, 9)
 
 
 def test_nuls_and_surrogates_become_storable_and_an_emoji_stays_whole():

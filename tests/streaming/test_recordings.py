@@ -40,7 +40,7 @@ def test_a_recording_gives_its_expected_outcome(shared_data, number, cut):
     assert replay.calls == [(c["name"], c["arguments"]) for c in expected["tool_calls"]]
     assert replay.finish == expected["finish"]
     usage = USAGES.get(path.stem, expected["usage"])
-    assert replay.outcome.usage == (usage and Usage(**usage))
+    assert replay.usage == (usage and Usage(**usage))
     assert replay.outcome.reason == REASONS.get(path.stem)
     if expected["error"]:
         assert expected["error"]["message"] in replay.outcome.detail
