@@ -4,7 +4,7 @@ from pathlib import Path
 
 from csp.constants import NONE, SELF
 
-from chatapp.config import environment, providers, site, storage, tools
+from chatapp.config import environment, providers, sign_on, site, storage, tools
 from streaming import limits
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -17,16 +17,16 @@ _IN_FILE = environment.read_env_file(Path.cwd() / ".env")
 
 DATA_DIR = site.data_dir()
 TUNING = environment.tuning()
-OPENAI = providers.provider("CHAT_OPENAI", "https://api.openai.com/v1")
-ANTHROPIC = providers.provider("CHAT_ANTHROPIC", "https://api.anthropic.com")
-LOCAL_MODEL = providers.local_model(has_provider=bool(OPENAI or ANTHROPIC))
+PROVIDERS = providers.from_environment()
+LOCAL_MODEL = providers.local_model(has_provider=bool(PROVIDERS))
+LOCAL_MODEL_IS_FALLBACK = not environment.text("CHAT_LOCAL_MODEL")
 TEXT_ONLY_MODELS = environment.items("CHAT_TEXT_ONLY_MODELS")
 DOUBLE_ESCAPED_MODELS = environment.items("CHAT_DOUBLE_ESCAPED_MODELS")
 MCP_SERVERS = tools.mcp_servers()
 METRICS_TOKEN = environment.text("CHAT_METRICS_TOKEN")
-environment.choice(
-    "CHAT_SANITIZER", "bleach", "nh3"
-)  # streaming.markdown reads it itself
+REVIEW_SCOPE = environment.choice("CHAT_REVIEW_SCOPE", "all", "reported")
+RETENTION_DAYS = site.retention_days()
+environment.choice("CHAT_SANITIZER", "bleach", "nh3")  # streaming.markdown reads it
 
 # Storage
 
@@ -34,6 +34,15 @@ DATABASES = {"default": storage.database(DATA_DIR, TUNING.lease_seconds)}
 MEDIA_ROOT = DATA_DIR / "uploads"
 FILE_UPLOAD_PERMISSIONS = None  # the umask's, which `cli.main` makes private
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# In the database, so that failed sign-ins are counted across processes and restarts.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "accounts_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},  # culling would forget some
+    }
+}
 
 CHANNEL_LAYERS = {}
 if _REDIS_URL := storage.redis_url():
@@ -91,6 +100,14 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
 ACCOUNT_RATE_LIMITS = {"login": None}  # count failures only: offices share an address
+ACCOUNT_UNIQUE_EMAIL = False  # an address identifies nobody here
+PASSWORD_RESET_TIMEOUT = limits.PASSWORD_LINK_SECONDS
+
+SIGNUP = environment.choice("CHAT_SIGNUP", "closed", "approval")
+OIDC_SIGNUP = environment.choice("CHAT_OIDC_SIGNUP", "approval", "open", "closed")
+OIDC = sign_on.oidc_app()
+SOCIALACCOUNT_ADAPTER = "chatapp.accounts.adapter.SignOnAdapter"
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [OIDC] if OIDC else []}}
 
 # Pages
 
@@ -98,10 +115,15 @@ INSTALLED_APPS = [
     "chatapp",
     "chatapp.accounts",
     "chatapp.attachments",
+    "chatapp.catalog",
     "chatapp.chat",
+    "chatapp.review",
+    "chatapp.spending",
     "allauth",
     "allauth.account",
-    "django.contrib.admin",
+    "allauth.socialaccount",
+    *(["allauth.socialaccount.providers.openid_connect"] if OIDC else []),
+    "chatapp.review.admin_app.AdminApp",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",

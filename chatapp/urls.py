@@ -1,21 +1,16 @@
-from allauth.account import views as allauth
-from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path
 
-from chatapp.accounts import views as accounts
 from chatapp.web import (
+    account,
     answers,
     asking,
     attachments,
     conversations,
     exports,
+    feedback,
     preferences,
 )
-
-admin.site.site_header = admin.site.site_title = "Holdfast"
-# One sign-in page for everyone, so that its throttling covers admins too.
-admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 
 _CALL = "answers/<int:answer_id>/calls/<int:number>/"
 
@@ -39,14 +34,15 @@ urlpatterns = [
     path("answers/<int:answer_id>/stop/", answers.stop, name="stop"),
     path("answers/<int:answer_id>/retry/", asking.retry, name="retry"),
     path("answers/<int:answer_id>/continue/", asking.continue_, name="continue"),
+    path("answers/<int:answer_id>/rate/<slug:rating>/", feedback.rate, name="rate"),
+    path("answers/<int:answer_id>/report/", feedback.report, name="report"),
     path("answers/<int:answer_id>/result.<slug:kind>", exports.result, name="result"),
     path(f"{_CALL}allow/", asking.decide, {"allow": True}, name="allow"),
     path(f"{_CALL}deny/", asking.decide, {"allow": False}, name="deny"),
-    path("accounts/login/", accounts.SignIn.as_view(), name="account_login"),
-    path("accounts/logout/", allauth.logout, name="account_logout"),
-    path("accounts/password/", allauth.password_change, name="account_change_password"),
-    path("accounts/inactive/", allauth.account_inactive, name="account_inactive"),
-    path("accounts/setup/<str:token>/", accounts.setup, name="setup"),
+    path("accounts/", account.overview, name="account"),
+    path("accounts/delete/", account.delete, name="delete-account"),
+    path("accounts/", include("chatapp.accounts.urls")),
+    path("admin/review/", include("chatapp.review.urls")),
     path("admin/", admin.site.urls),
 ]
 

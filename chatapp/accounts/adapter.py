@@ -1,16 +1,57 @@
+"""Where Holdfast differs from django-allauth's defaults."""
+
+import logging
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
-from django.http import HttpRequest
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.urls import reverse
+
+from chatapp.accounts import first_admin
+from chatapp.accounts.models import User
+
+logger = logging.getLogger(__name__)
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
-        return False
+        # The first account has to be the admin's, or nobody could approve it.
+        return settings.SIGNUP != "closed" and not first_admin.is_needed()
+
+    def new_user(self, request: HttpRequest) -> User:
+        return User(is_active=False, awaits_approval=True)
+
+    def respond_user_inactive(self, request: HttpRequest, user: User) -> HttpResponse:
+        context = {"awaits_approval": user.awaits_approval}
+        return render(request, "account/account_inactive.html", context)
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("new-chat")
 
     def add_message(self, *args: Any, **kwargs: Any) -> None:
         """The page that follows already shows that signing in or out has worked."""
+
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **given: str) -> str:
+        """allauth's own has the Host header in it, which a guesser could vary."""
+        return given.get("username", "").lower()
+
+
+class SignOnAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
+    def is_open_for_signup(self, request: HttpRequest, sociallogin: object) -> bool:
+        return settings.OIDC_SIGNUP != "closed" and not first_admin.is_needed()
+
+    def new_user(self, request: HttpRequest, sociallogin: object) -> User:
+        is_open = settings.OIDC_SIGNUP == "open"
+        return User(is_active=is_open, awaits_approval=not is_open)
+
+    def get_connect_redirect_url(self, request: HttpRequest, account: object) -> str:
+        return reverse("account")
+
+    def on_authentication_error(
+        self, request: HttpRequest, provider: object, **facts: Any
+    ) -> None:
+        cause = type(facts["exception"]).__name__ if facts["exception"] else None
+        logger.warning("single sign-on failed", extra={"error": cause})

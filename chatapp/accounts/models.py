@@ -5,3 +5,9 @@ from django.db import models
 class User(AbstractUser):
     instructions = models.TextField(blank=True)  # for the model, in every chat
     language = models.CharField(max_length=16, blank=True)  # blank: the browser's
+    awaits_approval = models.BooleanField(default=False)  # and is inactive meanwhile
+
+    @property
+    def is_last_admin(self) -> bool:
+        others = User.objects.filter(is_superuser=True, is_active=True)
+        return self.is_superuser and not others.exclude(id=self.id).exists()

@@ -1,19 +1,55 @@
+import logging
 from typing import Any
 
-from allauth.account.views import LoginView
+from allauth.account.views import LoginView, PasswordChangeView
+from csp.decorators import csp_replace
+from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.contrib.auth.views import PasswordResetConfirmView
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
+from django.utils.decorators import method_decorator
 from django.views.decorators.cache import never_cache
 
 from chatapp.accounts import first_admin
 from chatapp.locks import exclusive
 
+logger = logging.getLogger(__name__)
 
+# Browsers hold a form's redirects to this rule too, and a provider's lead anywhere.
+may_lead_to_sign_on = csp_replace({"form-action": None} if settings.OIDC else {})
+
+
+@method_decorator(may_lead_to_sign_on, name="dispatch")
 class SignIn(LoginView):  # type: ignore[misc]
     def get_context_data(self, **kwargs: Any) -> Any:
-        return super().get_context_data(needs_setup=first_admin.is_needed(), **kwargs)
+        return super().get_context_data(
+            needs_setup=first_admin.is_needed(),
+            may_sign_up=settings.SIGNUP != "closed",
+            sign_on=settings.OIDC and settings.OIDC["name"],
+            **kwargs,
+        )
+
+
+class ChangePassword(PasswordChangeView):  # type: ignore[misc]
+    def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        # A password would outlast the account at the single sign-on provider.
+        if not request.user.has_usable_password():
+            return redirect("account")
+        return super().dispatch(request, *args, **kwargs)
+
+
+class SetPassword(PasswordResetConfirmView):
+    template_name = "account/password_set.html"
+    post_reset_login = True
+    success_url = reverse_lazy("new-chat")
+
+    def get_user(self, uidb64: str) -> Any:
+        user = super().get_user(uidb64)
+        return user if user and user.is_active else None
 
 
 @login_not_required
@@ -29,3 +65,22 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
                 login(request, form.save())
                 return redirect("new-chat")
     return render(request, "account/setup_closed.html", status=404)
+
+
+@login_not_required
+def sign_on(request: HttpRequest, provider_id: str, step: str) -> HttpResponseBase:
+    """allauth's two views, loaded only by a site that uses them."""
+    if not settings.OIDC:
+        raise Http404
+    if step == "login" and request.method != "POST":
+        return redirect("account_login")
+    from allauth.socialaccount.providers.oauth2.client import OAuth2Error
+    from allauth.socialaccount.providers.openid_connect import views
+    from requests import RequestException
+
+    try:
+        response: HttpResponseBase = getattr(views, step)(request, provider_id)
+    except (RequestException, OAuth2Error, KeyError) as error:  # it is away, or no OIDC
+        logger.warning("single sign-on failed", extra={"error": type(error).__name__})
+        return render(request, "socialaccount/authentication_error.html", status=502)
+    return response

@@ -5,7 +5,6 @@ When none awaits, they are handed to one new answer. Only that answer's runner e
 runs them: it records the intent, runs the tool, and records the result.
 """
 
-import uuid
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -47,7 +46,7 @@ def hand_over(answer: Message, model: str) -> int | None:
         return None
     if calls[0].runner_id:
         return calls[0].runner_id
-    runner = turns.answer(answer.conversation, answer.id, model, uuid.uuid4())
+    runner = turns.next_round(answer, model)
     answer.calls.update(runner=runner)
     return runner.id
 

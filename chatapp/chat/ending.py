@@ -1,16 +1,18 @@
 """The one way that an answer ends."""
 
 import logging
+import math
 from functools import partial
 
 from django.db import transaction
 from django.db.models.functions import Now
 from django.dispatch import Signal
 
-from chatapp.chat import index
-from chatapp.chat.models import Call, CallState, Message, Status
+from chatapp.chat import cases, index
+from chatapp.chat.models import Call, CallState, Message, Status, reference
+from chatapp.spending import ledger
 from streaming import deltas
-from streaming.meter import Reading
+from streaming.meter import guess_tokens
 from streaming.reasons import Reason
 
 logger = logging.getLogger(__name__)
@@ -44,6 +46,9 @@ def end_answer(answer_id: int, reason: Reason | None, detail: str = "") -> bool:
             ended_at=Now(),
         )
         index.entry(row.conversation, row, deltas.text_of(content)).save()
+        said = guess_tokens("".join(part.text for part in content))
+        ledger.end(answer_id, status, reason or "", math.ceil(said))
+        cases.ended(row, status, reason or "")
         if reason:
             _settle_calls(answer_id, status)
         transaction.on_commit(partial(_announce, answer_id, status, reason or ""))
@@ -55,13 +60,6 @@ def end_turn(answer_id: int | None, reason: Reason) -> None:
     while answer_id and not end_answer(answer_id, reason):
         handed = Call.objects.filter(answer=answer_id)
         answer_id = handed.values_list("runner", flat=True).first()
-
-
-def record_usage(answer_id: int, usage: Reading) -> None:
-    """Separate from the ending, since a stopped answer's usage comes after it."""
-    Message.objects.filter(id=answer_id).update(
-        input_tokens=usage.input_tokens, output_tokens=usage.output_tokens
-    )
 
 
 def _settle_calls(runner_id: int, status: Status) -> None:
@@ -81,5 +79,5 @@ def _status(reason: Reason | None) -> Status:
 
 def _announce(answer_id: int, status: Status, reason: str) -> None:
     facts = {"answer_id": answer_id, "status": status.value, "reason": reason}
-    logger.info("answer ended", extra=facts)
+    logger.info("answer ended", extra=facts | {"reference": reference(answer_id)})
     answer_ended.send(Message, **facts)

@@ -19,6 +19,7 @@ def as_json(conversation_ids: Collection[UUID]) -> list[dict[str, Any]]:
             "instructions": chat.instructions,
             "schema": chat.schema or None,
             "tools": chat.tools,
+            "parameters": chat.parameters,
             "pinned": chat.pinned,
             "createdAt": chat.created_at,
             "messages": sorted(
@@ -38,6 +39,7 @@ def _message(message: Message) -> dict[str, Any]:
         "model": message.model_name or None,
         "status": message.status,
         "reason": message.reason or None,
+        "rating": message.rating or None,
         "parts": [deltas.dump(part) for part in message.content if part.kind != "echo"],
         "calls": [
             {"state": call.state, "result": call.result, "isError": call.is_error}

@@ -25,8 +25,11 @@ def entry(
     )
 
 
-def find(owner_id: int, query: str, before: int | None) -> list[int]:
-    """The newest entries that have a term starting with each of the query's."""
+def find(owner_id: int | None, query: str, before: int | None) -> list[int]:
+    """The newest entries that have a term starting with each of the query's.
+
+    With no owner, they may be anyone's.
+    """
     if connection.vendor == "sqlite":
         sql, whole, start, both = _SQLITE, '"{}"', '"{}"*', " AND "
     else:
@@ -38,7 +41,9 @@ def find(owner_id: int, query: str, before: int | None) -> list[int]:
     ]
     if not wanted:
         return []
-    expression = both.join([whole.format(_mark(owner_id)), *wanted])
+    if owner_id is not None:
+        wanted.insert(0, whole.format(_mark(owner_id)))
+    expression = both.join(wanted)
     with connection.cursor() as cursor:
         cursor.execute(sql, [expression, before or 2**63 - 1, limits.MATCHES_PER_PAGE])
         return [id_ for (id_,) in cursor.fetchall()]

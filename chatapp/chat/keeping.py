@@ -1,11 +1,17 @@
-"""Renaming and deleting conversations."""
+"""Renaming and deleting conversations, and what goes with an account."""
+
+from datetime import datetime
+from typing import Any
 
 from django.db import transaction
+from django.db.models.signals import post_save
+from django.dispatch import receiver
 
+from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
 from chatapp.chat import index, turns
-from chatapp.chat.ending import end_answer
-from chatapp.chat.models import Conversation, SearchEntry, Status
+from chatapp.chat.ending import end_answer, end_turn
+from chatapp.chat.models import Conversation, Message, SearchEntry, Status
 from streaming.reasons import Reason
 
 
@@ -27,3 +33,33 @@ def delete(conversation: Conversation) -> None:
     attachment_ids = list(attached.values_list("id", flat=True))
     conversation.delete()
     Attachment.objects.filter(id__in=attachment_ids, messages=None).delete()
+
+
+@transaction.atomic
+def expire_one(cutoff: datetime) -> bool:
+    """Delete a chat last used before then. False means that nothing so old is left."""
+    old = Conversation.objects.filter(active_at__lt=cutoff)
+    # Locked, so that a chat that is written to at this moment stays.
+    if chat := old.select_for_update(no_key=True).order_by("active_at").first():
+        delete(chat)
+        return True
+    Attachment.objects.filter(created_at__lt=cutoff, messages=None).delete()
+    return False
+
+
+def delete_account(user: User) -> None:
+    """A chat at a time, so that a long history holds up nobody's answer."""
+    user.is_active = False
+    user.save(update_fields=["is_active"])
+    for conversation in user.conversations.only("id", "owner"):
+        delete(conversation)
+    user.delete()
+
+
+@receiver(post_save, sender=User)
+def _end_answers_if_disabled(instance: User, created: bool, **_: Any) -> None:
+    if not (instance.is_active or created):
+        running = Message.objects.filter(status=Status.STREAMING).order_by("id")
+        theirs = running.filter(conversation__owner=instance)
+        for answer_id in theirs.values_list("id", flat=True):
+            end_turn(answer_id, Reason.ADMIN_CANCEL)

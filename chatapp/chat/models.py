@@ -5,11 +5,17 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from chatapp.attachments.models import Attachment
 from streaming import deltas, limits
 from streaming.structured.parsing import unfenced
+
+
+def reference(answer_id: int) -> str:
+    """What a user quotes to an admin. It finds the answer in review and in the logs."""
+    return f"HF-{answer_id}"
 
 
 class Role(models.TextChoices):
@@ -20,10 +26,21 @@ class Role(models.TextChoices):
 class Status(models.TextChoices):
     """An answer leaves STREAMING once and for all, through `ending.end_answer`."""
 
-    STREAMING = "streaming"
-    COMPLETE = "complete"
-    STOPPED = "stopped"
-    INTERRUPTED = "interrupted"
+    STREAMING = "streaming", _("Running")
+    COMPLETE = "complete", _("Complete")
+    STOPPED = "stopped", _("Stopped")
+    INTERRUPTED = "interrupted", _("Interrupted")
+
+
+class Rating(models.TextChoices):
+    GOOD = "good", _("Good answer")
+    BAD = "bad", _("Bad answer")
+
+
+class CaseState(models.TextChoices):
+    OPEN = "open", _("Open")
+    RESOLVED = "resolved", _("Resolved")
+    DISMISSED = "dismissed", _("Dismissed")
 
 
 class CallState(models.TextChoices):
@@ -52,13 +69,15 @@ class Conversation(models.Model):
     instructions = models.TextField(blank=True)
     schema = models.TextField(blank=True)  # with one, answers are JSON
     tools = models.JSONField(default=list)  # their names
+    parameters = models.JSONField(default=dict)  # each goes to the models that allow it
     pinned = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
     active_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         indexes = [
-            models.Index(fields=["owner", "-pinned", "-active_at"], name="sidebar")
+            models.Index(fields=["owner", "-pinned", "-active_at"], name="sidebar"),
+            models.Index(fields=["active_at"], name="by_activity"),
         ]
 
     def __str__(self) -> str:
@@ -94,14 +113,18 @@ class Message(models.Model):
     ended_at = models.DateTimeField(null=True)
     reason = models.CharField(max_length=32, blank=True)
     detail = models.TextField(blank=True)  # the provider's own words, for admins
-    input_tokens = models.PositiveIntegerField(null=True)
-    output_tokens = models.PositiveIntegerField(null=True)
+    rating = models.CharField(max_length=8, choices=Rating, blank=True)
 
     class Meta:
         indexes = [
             models.Index(
                 fields=["status"], condition=Q(status="streaming"), name="streaming"
-            )
+            ),
+            models.Index(
+                fields=["created_at", "model", "rating"],
+                condition=Q(rating__gt=""),
+                name="rated",
+            ),
         ]
         constraints = [
             models.CheckConstraint(
@@ -118,6 +141,10 @@ class Message(models.Model):
         """The newest branch through this message, scrolled to it."""
         chat = reverse("chat", args=[self.conversation_id])
         return f"{chat}?at={self.id}#message-{self.id}"
+
+    @property
+    def reference(self) -> str:
+        return reference(self.id)
 
     @property
     def model_name(self) -> str:
@@ -190,6 +217,29 @@ class Call(models.Model):
     def part(self) -> deltas.ToolCall:
         made = [p for p in self.answer.content if isinstance(p, deltas.ToolCall)]
         return made[self.number]
+
+
+class Case(models.Model):
+    """An answer in the review queue, because it is incomplete or was reported."""
+
+    answer = models.OneToOneField(Message, models.CASCADE, primary_key=True)
+    state = models.CharField(max_length=16, choices=CaseState, default=CaseState.OPEN)
+    opened_at = models.DateTimeField(default=timezone.now, db_index=True)
+    reported_at = models.DateTimeField(null=True)
+    report = models.TextField(blank=True)
+
+    # Copied from the answer, so that no filter has to read the messages.
+    conversation = models.ForeignKey(Conversation, models.CASCADE, "cases")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, "+")
+    model = models.TextField(db_index=True)
+    status = models.CharField(max_length=16, choices=Status)
+    reason = models.CharField(max_length=32, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "opened_at"], name="queue")]
+
+    def __str__(self) -> str:
+        return reference(self.answer_id)
 
 
 class SearchEntry(models.Model):

@@ -37,6 +37,8 @@ def prompt_for(answer_id: int, offer: Offer, tools: Sequence[Tool]) -> Prompt:
     chat = answer.conversation
     ids = Tree(chat).path_to(answer.parent_id)
     by_id = Message.objects.prefetch_related("attachments", "calls").in_bulk(ids)
+    if len(by_id) < len(ids) or not ids:  # the chat was deleted meanwhile
+        raise Message.DoesNotExist
     path = [by_id[id_] for id_ in ids]
 
     turns: list[Turn] = []
@@ -64,6 +66,10 @@ def prompt_for(answer_id: int, offer: Offer, tools: Sequence[Tool]) -> Prompt:
         instructions="\n\n".join(filter(None, instructions)),
         tools=tools,
         schema=json.loads(schema) if schema else None,
+        sends_schema=offer.profile.takes_schemas,
+        output_tokens=offer.profile.output_tokens,
+        output_parameter=offer.profile.output_parameter,
+        parameters={n: v for n, v in chat.parameters.items() if n in offer.parameters},
     ).fitted(offer.context_tokens)
 
 

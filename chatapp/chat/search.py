@@ -29,8 +29,9 @@ class Results(NamedTuple):
     older: int | None  # the `before` of the next page
 
 
-def search(owner: User, query: str, before: int | None = None) -> Results:
-    ids = index.find(owner.id, query, before)
+def search(owner: User | None, query: str, before: int | None = None) -> Results:
+    """With no owner it searches everyone's, which only review may do."""
+    ids = index.find(owner.id if owner else None, query, before)
     entries = (
         SearchEntry.objects.filter(id__in=ids)
         .select_related("conversation", "message")
@@ -41,7 +42,8 @@ def search(owner: User, query: str, before: int | None = None) -> Results:
     hits: dict[Conversation, Hit] = {}
     for entry in entries:
         chat, message = entry.conversation, entry.message
-        if chat.owner_id != owner.id:  # in SQL, this makes SQLite scan the history
+        # In SQL, this would make SQLite scan the history.
+        if owner and chat.owner_id != owner.id:
             continue
         if chat in hits and (hits[chat].message or not message):
             continue

@@ -34,6 +34,10 @@ class Tree:
         """The message and its siblings, oldest first."""
         return self._children[self._parents[message_id]]
 
+    def leaves(self) -> list[int]:
+        """The last message of each branch, oldest first."""
+        return [id_ for id_ in self._parents if id_ not in self._children]
+
     def _upwards(self, message_id: int | None) -> Iterator[int]:
         while message_id is not None:
             yield message_id

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.utils import timezone
@@ -12,6 +12,7 @@ from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
 from chatapp.chat import index, leases
 from chatapp.chat.models import Call, CallState, Conversation, Message, Role, Status
+from chatapp.spending import ledger
 from streaming import deltas, limits
 
 
@@ -24,7 +25,7 @@ class Question(NamedTuple):
 def begin(
     owner: User, setup: Mapping[str, Any], question: Question, model: str, key: UUID
 ) -> Message:
-    """`setup` holds the new chat's instructions, tools and schema."""
+    """`setup` holds the new chat's instructions, tools, schema and parameters."""
     conversation = owner.conversations.create(title=_title(question), **setup)
     index.entry(conversation, None, conversation.title).save()
     return ask(conversation, None, question, model, key)
@@ -54,16 +55,34 @@ def ask(
     )
     message.attachments.add(*question.attachments)
     index.entry(conversation, message, question.text).save()
-    return answer(conversation, message.id, model, key)
+    return _new_answer(conversation, message.id, model, key)
 
 
 @transaction.atomic
 def answer(
     conversation: Conversation, parent_id: int | None, model: str, key: UUID
 ) -> Message:
-    """One more answer to a question, or what follows an answer."""
+    """One more answer to a question, or the rest of one that was cut short."""
     touch(conversation.id)
-    return conversation.messages.create(
+    return _new_answer(conversation, parent_id, model, key)
+
+
+@transaction.atomic
+def next_round(previous: Message, model: str) -> Message:
+    touch(previous.conversation_id)
+    chat = previous.conversation
+    return _new_answer(chat, previous.id, model, uuid4(), is_tool_round=True)
+
+
+def _new_answer(
+    conversation: Conversation,
+    parent_id: int | None,
+    model: str,
+    key: UUID,
+    *,
+    is_tool_round: bool = False,
+) -> Message:
+    new = conversation.messages.create(
         parent_id=parent_id,
         role=Role.ASSISTANT,
         status=Status.STREAMING,
@@ -71,6 +90,8 @@ def answer(
         request_key=key,
         lease_expires_at=leases.new_expiry(),
     )
+    ledger.begin(conversation.owner_id, new.id, model, is_tool_round=is_tool_round)
+    return new
 
 
 def touch(conversation_id: UUID) -> None:

@@ -83,6 +83,10 @@ def tuning() -> limits.Tuning:
     return limits.Tuning(**values)
 
 
+def whole_number(name: str) -> int | None:
+    return _positive(name, value, whole=True) if (value := text(name)) else None
+
+
 def http_url(name: str, value: str, example: str) -> httpx.URL:
     try:
         url = httpx.URL(value)

@@ -11,6 +11,11 @@ from chatapp.config.environment import http_url, items, text
 from streaming import limits
 
 DEFAULT_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+DEFAULT_URLS = {
+    "openai": "https://api.openai.com/v1",
+    "anthropic": "https://api.anthropic.com",
+}
+KEY = re.compile(r"[!-~]*")
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,25 @@ class ProviderSettings:
     models: list[str]
 
 
-def provider(prefix: str, default_url: str) -> ProviderSettings | None:
+def from_environment() -> dict[str, ProviderSettings]:
+    """By protocol."""
+    return {name: found for name in DEFAULT_URLS if (found := _provider(name))}
+
+
+def checked_url(name: str, url: str, protocol: str) -> str:
+    url, example = url.rstrip("/"), DEFAULT_URLS[protocol]
+    http_url(name, url, example)
+    # These are added to the URL, so ones that are there already would be doubled.
+    doubled = ["/chat/completions", "/v1/messages"]
+    if not example.endswith("/v1"):
+        doubled.append("/v1")
+    for ending in filter(url.endswith, doubled):
+        raise ImproperlyConfigured(f"Leave {ending} off the end of {name}.")
+    return url
+
+
+def _provider(protocol: str) -> ProviderSettings | None:
+    prefix = f"CHAT_{protocol.upper()}"
     url, key = text(f"{prefix}_BASE_URL"), text(f"{prefix}_API_KEY")
     models = items(f"{prefix}_MODELS")
     if not url and not key:
@@ -29,21 +52,13 @@ def provider(prefix: str, default_url: str) -> ProviderSettings | None:
                 f"{prefix}_MODELS needs {prefix}_BASE_URL or {prefix}_API_KEY."
             )
         return None
-    if not re.fullmatch(r"[!-~]*", key):
+    if not KEY.fullmatch(key):
         raise ImproperlyConfigured(
             f"{prefix}_API_KEY holds a space or a character that no key has."
         )
     if any(len(model) > limits.MODEL_NAME_CHARS for model in models):
         raise ImproperlyConfigured(f"{prefix}_MODELS holds a name that is too long.")
-
-    url = (url or default_url).rstrip("/")
-    http_url(f"{prefix}_BASE_URL", url, default_url)
-    # These are added to the URL, so ones that are there already would be doubled.
-    doubled = ["/chat/completions", "/v1/messages"]
-    if not default_url.endswith("/v1"):
-        doubled.append("/v1")
-    for ending in filter(url.endswith, doubled):
-        raise ImproperlyConfigured(f"Leave {ending} off the end of {prefix}_BASE_URL.")
+    url = checked_url(f"{prefix}_BASE_URL", url or DEFAULT_URLS[protocol], protocol)
     return ProviderSettings(url, key, models)
 
 

@@ -1,4 +1,4 @@
-"""This installation's folder, secret and address."""
+"""This installation's folder, secret, address and retention."""
 
 import os
 import secrets
@@ -9,7 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from chatapp.config.environment import http_url, items, text
+from chatapp.config.environment import http_url, items, text, whole_number
 
 
 def data_dir() -> Path:
@@ -33,6 +33,13 @@ def secret_key(folder: Path) -> str:
         if not path.stat().st_size:
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text().strip()
+
+
+def retention_days() -> int | None:
+    days = whole_number("CHAT_RETENTION_DAYS")
+    if days and days > 36_500:
+        raise ImproperlyConfigured("To keep chats for good, unset CHAT_RETENTION_DAYS.")
+    return days
 
 
 def public_urls() -> list[httpx.URL]:

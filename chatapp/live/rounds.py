@@ -11,12 +11,16 @@ from chatapp.catalog import toolbox
 from chatapp.catalog.offers import Offer
 from chatapp.chat import calls, turns
 from chatapp.chat.calls import Verdict
-from chatapp.chat.ending import end_answer, record_usage
+from chatapp.chat.ending import end_answer
 from chatapp.chat.models import CallState, Message
 from chatapp.live.threads import database
+from chatapp.spending import allowances, ledger
 from streaming import limits
 from streaming.deltas import ToolCall
 from streaming.generation import Outcome
+from streaming.meter import Reading, guess_input
+from streaming.prompt import Prompt
+from streaming.reasons import Reason
 from streaming.structured.validation import problem_with_value
 from streaming.tools.base import Result, Tool, arguments_in
 
@@ -45,6 +49,17 @@ async def run_due_calls(answer_id: int, tools: Mapping[str, Tool]) -> None:
             arguments = arguments_in(call.part.text) or {}
             result = await tool.run(arguments, settings.TUNING.tool_seconds)
         await database.insist(calls.finish, call, result)
+
+
+@transaction.atomic
+def clear_to_ask(answer_id: int, offer: Offer, prompt: Prompt) -> Reason | None:
+    """Count the prompt, or say why it may not be sent."""
+    if user_id := ledger.user_of_unasked_round(answer_id):  # no request admitted it
+        allowances.lock(user_id)
+        if any(budget.is_reached for budget in allowances.Limits(user_id).budgets()):
+            return Reason.OVER_BUDGET
+    is_running = ledger.asking(answer_id, offer.tariff, guess_input(prompt))
+    return None if is_running else Reason.STORAGE_ERROR
 
 
 async def judge(made: Sequence[ToolCall], tools: Mapping[str, Tool]) -> list[Verdict]:
@@ -83,9 +98,8 @@ def conclude(
     answers = Message.objects.filter(id=answer_id)
     if verdicts and (answer := answers.first()):
         turns.touch(answer.conversation_id)  # a chat is locked before its answers
-    if outcome.reading:
-        record_usage(answer_id, outcome.reading)
     has_ended = end_answer(answer_id, outcome.reason, outcome.detail)
+    ledger.report(answer_id, outcome.reading or Reading())
     answer = answers.first() if verdicts else None
     if answer is None or answer.reason:
         return None

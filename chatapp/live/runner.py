@@ -50,8 +50,12 @@ class Runner:
             prompt = await database.insist(
                 prompt_for, answer_id, offer, [*tools.values()]
             )
-        except (Message.DoesNotExist, KeyError):  # the chat was deleted meanwhile
+        except Message.DoesNotExist:  # the chat was deleted meanwhile
             return Outcome(Reason.STORAGE_ERROR)
+        if reason := await database.insist(
+            rounds.clear_to_ask, answer_id, offer, prompt
+        ):
+            return Outcome(reason)
 
         self._asked_at = time.monotonic()
         self._generation = Generation(

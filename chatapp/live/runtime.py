@@ -19,7 +19,7 @@ from django.conf import settings
 from chatapp.catalog.offers import Offer
 from chatapp.chat.ending import answer_ended
 from chatapp.chat.log import Entry
-from chatapp.live import metrics
+from chatapp.live import metrics, retention
 from chatapp.live.feeds import Feeds
 from chatapp.live.hints import Hints
 from chatapp.live.runner import Runner
@@ -58,6 +58,8 @@ class Runtime:
             Sweeper(self._runners).run,
             partial(self.feeds.watch, self._runners, hinted=layer is not None),
         ]
+        if settings.RETENTION_DAYS:
+            jobs.append(partial(retention.enforce, settings.RETENTION_DAYS))
         if layer is not None:
             self._hints = Hints(layer, self._on_hint)
             jobs += [self._hints.send, self._hints.receive]

@@ -1,35 +1,55 @@
-"""Starting an answer, once however often the request is repeated."""
+"""Starting an answer: within its user's allowance, and once for each request."""
 
 from collections.abc import Callable
 from uuid import UUID
 
-from django.db import IntegrityError
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
 
 from chatapp.catalog.offers import Offer
 from chatapp.chat import calls
 from chatapp.chat.models import Call, Message
+from chatapp.chat.prompts import prompt_for
 from chatapp.live.runtime import runtime
+from chatapp.spending import allowances, ledger
+from streaming.meter import guess_input
 
 
 def start_answer(
-    offer: Offer, key: UUID, store: Callable[[str, UUID], Message]
+    user_id: int, offer: Offer, key: UUID, store: Callable[[str, UUID], Message]
 ) -> Message:
-    """`store` is given the model and the key. With no room, nothing is stored."""
+    """`store` is given the model and the key. After a refusal, nothing is stored."""
     earlier = Message.objects.filter(request_key=key)
     if answer := earlier.first():
         return answer
     with runtime.admit() as launch:
-        try:
+        with transaction.atomic():
+            limits = _lock(user_id)
+            if answer := earlier.first():  # the same request, at the same moment
+                return answer
+            allowances.enforce(limits.standings())
             answer = store(offer.key, key)
-        except IntegrityError:  # the same request, at the same moment
-            return earlier.get()
+            if limits.has_budget:
+                prompt = prompt_for(answer.id, offer, tools=())
+                ledger.hold(answer.id, offer.tariff, guess_input(prompt))
         # Nothing may fail between commit and launch, or nobody would run it.
         launch(answer.id, offer)
     return answer
 
 
-def decide_call(offer: Offer, call: Call, *, allow: bool) -> None:
-    """With no room for the round that may follow, the call goes on waiting."""
+def decide_call(user_id: int, offer: Offer, call: Call, *, allow: bool) -> None:
+    """If the round that may follow is refused, the call goes on waiting."""
     with runtime.admit() as launch:
-        if answer_id := calls.decide(call, allow=allow, model=offer.key):
+        with transaction.atomic():
+            standings = _lock(user_id).standings()
+            if answer_id := calls.decide(call, allow=allow, model=offer.key):
+                # A decision is no message.
+                allowances.enforce([s for s in standings if "minute" not in s.name])
+        if answer_id:
             launch(answer_id, offer)
+
+
+def _lock(user_id: int) -> allowances.Limits:
+    if not allowances.lock(user_id):  # disabled since this request came in
+        raise PermissionDenied
+    return allowances.Limits(user_id)

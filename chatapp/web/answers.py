@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from chatapp.accounts.sessions import Ticket
 from chatapp.chat.ending import end_turn
-from chatapp.chat.models import Role
+from chatapp.chat.models import Message, Role
 from chatapp.live.handoff import hand_off
 from chatapp.live.reader import Reader
 from chatapp.web.access import own_message
@@ -23,6 +23,16 @@ from streaming.reasons import Reason
 @require_GET
 def stream(request: HttpRequest, answer_id: int) -> HttpResponse:
     answer = own_message(request, answer_id, Role.ASSISTANT)
+    return follow(request, answer, settings.TUNING.session_check_seconds)
+
+
+def follow(
+    request: HttpRequest,
+    answer: Message,
+    check_seconds: float,
+    permission: str | None = None,
+) -> HttpResponse:
+    """The stream ends once the session, or its user's permission, is gone."""
     form = StreamForm(request.GET)
     if not form.is_valid():
         return HttpResponseBadRequest(
@@ -34,11 +44,8 @@ def stream(request: HttpRequest, answer_id: int) -> HttpResponse:
         if request.GET.get(name, str(ours)) != str(ours):
             reset = Envelope.reset(answer.id, cursor, f"{name}_changed")
             return hand_off(request, _only(reset))
-    ticket = Ticket(
-        request.session.session_key or "", settings.TUNING.session_check_seconds
-    )
-    reader = Reader(answer.id, cursor, ticket)
-    return hand_off(request, reader.records())
+    ticket = Ticket(request.session.session_key or "", check_seconds, permission)
+    return hand_off(request, Reader(answer.id, cursor, ticket).records())
 
 
 @require_POST

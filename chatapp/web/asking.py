@@ -1,21 +1,25 @@
 """Every way of asking a model: send, edit, retry, continue, and decide on a call."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from chatapp.catalog import toolbox
+from chatapp.catalog.menu import Menu
 from chatapp.chat import turns
 from chatapp.chat.models import CallState, Conversation, Message, Role
 from chatapp.live.runtime import NoRoomError
 from chatapp.live.starting import decide_call, start_answer
-from chatapp.web import page, wording
+from chatapp.spending.allowances import OverLimitError
+from chatapp.web import allowance, page, wording
 from chatapp.web.access import own_message, user_of
 from chatapp.web.forms import AnswerForm, EditForm, SendForm, first_error
 from chatapp.web.setup_forms import SetupForm
@@ -33,7 +37,7 @@ def send(request: HttpRequest, conversation: Conversation | None) -> HttpRespons
     if conversation:
         store = partial(turns.ask, conversation, parent_id, form.question)
     else:
-        setup = SetupForm(request.POST)
+        setup = SetupForm(request.POST, menu=form.menu)
         if not setup.is_valid():
             return refuse(error=first_error(setup), status=400)
         store = partial(turns.begin, user, setup.setup, form.question)
@@ -44,7 +48,8 @@ def send(request: HttpRequest, conversation: Conversation | None) -> HttpRespons
 def edit(request: HttpRequest, question_id: int) -> HttpResponse:
     """The edited question is a new version beside the old, with the same files."""
     old = own_message(request, question_id, Role.USER)
-    form = EditForm(request.POST, attachments=list(old.attachments.defer("text")))
+    files = list(old.attachments.defer("text"))
+    form = EditForm(request.POST, user=user_of(request), attachments=files)
     refuse = partial(page.show, request, old.conversation, editing=old.id)
     if not form.is_valid():
         return refuse(error=first_error(form), status=400)
@@ -57,7 +62,7 @@ def edit(request: HttpRequest, question_id: int) -> HttpResponse:
 def retry(request: HttpRequest, answer_id: int) -> HttpResponse:
     old = own_message(request, answer_id, Role.ASSISTANT)
     if request.method == "GET":
-        context = {"answer": old, "model": old.model, **page.asking()}
+        context = {"answer": old, **page.asking(Menu(user_of(request)), old.model)}
         return render(request, "dialogs/another_model.html", context)
     return _answer(request, old, old.parent_id)
 
@@ -77,7 +82,7 @@ def decide(
 ) -> HttpResponse:
     answer = own_message(request, answer_id, Role.ASSISTANT)
     call = get_object_or_404(answer.calls, number=number)
-    form = AnswerForm(request.POST, usual_model=answer.model)
+    form = AnswerForm(request.POST, user=user_of(request), usual_model=answer.model)
     refuse = partial(page.show, request, answer.conversation, at=answer.id)
     if not form.is_valid():
         return refuse(error=first_error(form), status=400)
@@ -86,17 +91,17 @@ def decide(
         and call.state == CallState.AWAITING
         and not toolbox.picked([call.part.name])
     ):
-        error = gettext("This tool cannot be reached just now. Try again in a moment.")
-        return refuse(error=error, status=400)
+        away = gettext("This tool cannot be reached just now. Try again in a moment.")
+        return refuse(error=away, status=400)
     try:
-        decide_call(form.cleaned_data["model"], call, allow=allow)
-    except NoRoomError:
-        return refuse(error=str(wording.NO_ROOM), status=503)
+        decide_call(form.user.id, form.cleaned_data["model"], call, allow=allow)
+    except (NoRoomError, OverLimitError) as error:
+        return _not_now(refuse, error)
     return redirect(f"{answer.conversation.get_absolute_url()}?at={answer.id}")
 
 
 def _answer(request: HttpRequest, old: Message, parent_id: int | None) -> HttpResponse:
-    form = AnswerForm(request.POST, usual_model=old.model)
+    form = AnswerForm(request.POST, user=user_of(request), usual_model=old.model)
     refuse = partial(page.show, request, old.conversation, at=old.id)
     if not form.is_valid():
         return refuse(error=first_error(form), status=400)
@@ -110,8 +115,19 @@ def _start(
     store: Callable[[str, UUID], Message],
     refuse: Refuse,
 ) -> HttpResponse:
+    offer = form.cleaned_data["model"]
     try:
-        answer = start_answer(form.cleaned_data["model"], form.key(subject), store)
-    except NoRoomError:
-        return refuse(error=str(wording.NO_ROOM), status=503)
+        answer = start_answer(form.user.id, offer, form.key(subject), store)
+    except (NoRoomError, OverLimitError) as error:
+        return _not_now(refuse, error)
     return redirect(answer.conversation)
+
+
+def _not_now(refuse: Refuse, error: NoRoomError | OverLimitError) -> HttpResponse:
+    if isinstance(error, NoRoomError):
+        return refuse(error=str(wording.NO_ROOM), status=503)
+    response = refuse(error=allowance.refusal(error.standing), status=429)
+    if lifts_at := error.standing.lifts_at:
+        wait = (lifts_at - timezone.now()).total_seconds()
+        response["Retry-After"] = max(1, math.ceil(wait))
+    return response

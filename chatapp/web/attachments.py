@@ -11,6 +11,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 from django.views.decorators.vary import vary_on_cookie
 
+from chatapp.attachments.models import Attachment
 from chatapp.chat import files
 from chatapp.web import wording
 from chatapp.web.access import user_of
@@ -38,9 +39,12 @@ def upload(request: HttpRequest) -> HttpResponse:
 @vary_on_cookie
 @cache_control(private=True, max_age=24 * 3600)
 def fetch(request: HttpRequest, attachment_id: UUID) -> HttpResponse:
-    """Only a JPEG that we wrote ourselves is shown. Anything else is a download."""
     own = user_of(request).attachments.defer("text")
-    attachment = get_object_or_404(own, id=attachment_id)
+    return served(get_object_or_404(own, id=attachment_id))
+
+
+def served(attachment: Attachment) -> HttpResponse:
+    """Only a JPEG that we wrote ourselves is shown. Anything else is a download."""
     try:
         with attachment.file.open() as file:
             data = file.read()

@@ -10,6 +10,7 @@ from django.views.decorators.http import (
     require_safe,
 )
 
+from chatapp.catalog.menu import Menu
 from chatapp.chat import keeping
 from chatapp.chat.models import Conversation
 from chatapp.chat.search import search as search_chats
@@ -37,7 +38,9 @@ def chat(request: HttpRequest, conversation_id: UUID | None = None) -> HttpRespo
 @never_cache
 def options(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     conversation = own_conversation(request, conversation_id)
-    form = OptionsForm(request.POST or None, initial=vars(conversation))
+    initial = vars(conversation) | conversation.parameters
+    menu = Menu(user_of(request))
+    form = OptionsForm(request.POST or None, initial=initial, menu=menu)
     if not form.is_valid():
         context = {"conversation": conversation, "form": form}
         status = 400 if form.is_bound else 200
@@ -73,4 +76,5 @@ def search(request: HttpRequest) -> HttpResponse:
 @require_safe
 @never_cache
 def local_model(request: HttpRequest) -> HttpResponse:
-    return render(request, "chat/local_model.html", page.model_advice())
+    advice = page.model_advice(Menu(user_of(request)))
+    return render(request, "chat/local_model.html", advice)

@@ -24,7 +24,7 @@ from chatapp.web.access import number_in, own_conversation, own_message, user_of
 from streaming import limits
 from streaming.reasons import Reason
 from streaming.structured.parsing import parse
-from streaming.structured.tables import as_csv, main_table
+from streaming.structured.tables import Table, as_csv, main_table
 
 
 @require_safe
@@ -40,16 +40,18 @@ def source(request: HttpRequest, message_id: int) -> HttpResponse:
 def result(request: HttpRequest, answer_id: int, kind: str) -> HttpResponse:
     text = own_message(request, answer_id, Role.ASSISTANT).result
     if text and kind == "json":
-        return _download(f"answer-{answer_id}.json", "application/json", f"{text}\n")
+        return download(f"answer-{answer_id}.json", "application/json", f"{text}\n")
     if text and kind == "csv" and (table := main_table(parse(text))):
-        # Without the byte order mark, Excel does not read it as UTF-8.
-        return _download(
-            f"answer-{answer_id}.csv", "text/csv", f"\ufeff{as_csv(table)}"
-        )
+        return csv_download(f"answer-{answer_id}", table)
     raise Http404
 
 
-def _download(name: str, kind: str, text: str) -> HttpResponse:
+def csv_download(name: str, table: Table) -> HttpResponse:
+    # Without the byte order mark, Excel does not read it as UTF-8.
+    return download(f"{name}.csv", "text/csv", f"\ufeff{as_csv(table)}")
+
+
+def download(name: str, kind: str, text: str) -> HttpResponse:
     disposition = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(text, f"{kind}; charset=utf-8", headers=disposition)
 
@@ -63,7 +65,7 @@ def markdown(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     messages = Message.objects.prefetch_related("attachments", "calls").in_bulk(path)
     sections = [f"# {conversation.title}", *(_section(messages[id_]) for id_ in path)]
     name = slugify(conversation.title, allow_unicode=True)[:60] or "chat"
-    return _download(f"{name}.md", "text/markdown", "\n\n".join(sections) + "\n")
+    return download(f"{name}.md", "text/markdown", "\n\n".join(sections) + "\n")
 
 
 def _section(message: Message) -> str:
@@ -107,15 +109,15 @@ async def _as_json(user: User) -> AsyncIterator[str]:
     chats = user.conversations.order_by("created_at").values_list("id", flat=True)
     ids = [id_ async for id_ in chats]
     head = {"version": export.FORMAT_VERSION, "instructions": user.instructions}
-    yield _dumps(head).removesuffix("}") + ', "conversations": ['
+    yield as_json_text(head).removesuffix("}") + ', "conversations": ['
     separator = "\n"
     for start in range(0, len(ids), limits.EXPORTED_PER_QUERY):
         some = ids[start : start + limits.EXPORTED_PER_QUERY]
         for chat in await sync_to_async(export.as_json)(some):
-            yield separator + _dumps(chat)
+            yield separator + as_json_text(chat)
             separator = ",\n"
     yield "\n]}\n"
 
 
-def _dumps(value: object) -> str:
+def as_json_text(value: object) -> str:
     return json.dumps(value, cls=DjangoJSONEncoder, ensure_ascii=False)

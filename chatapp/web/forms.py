@@ -6,7 +6,8 @@ from django.utils.translation import gettext, gettext_lazy
 
 from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
-from chatapp.catalog import offers
+from chatapp.catalog.menu import Menu
+from chatapp.catalog.offers import Offer
 from chatapp.chat.models import Conversation, Role
 from chatapp.chat.turns import Question
 from chatapp.web import wording
@@ -46,16 +47,17 @@ class AnswerForm(forms.Form):
     request_id = forms.UUIDField(error_messages=_STALE)
     model = forms.CharField(required=False)
 
-    def __init__(self, *args: Any, usual_model: str = "") -> None:
+    def __init__(self, *args: Any, user: User, usual_model: str = "") -> None:
         super().__init__(*args)
+        self.user, self.menu = user, Menu(user)
         self._usual_model = usual_model
 
-    def clean_model(self) -> offers.Offer:
-        on_offer, key = offers.current(), self.cleaned_data["model"]
-        if not on_offer:
+    def clean_model(self) -> Offer:
+        on_offer, key = self.menu.offers, self.cleaned_data["model"]
+        if not (default := self.menu.default):
             raise forms.ValidationError(gettext("No model is available yet."))
         if not key:
-            return on_offer.get(self._usual_model) or next(iter(on_offer.values()))
+            return on_offer.get(self._usual_model, default)
         if key not in on_offer:
             raise forms.ValidationError(
                 gettext("That model is no longer available. Choose another one.")
@@ -90,7 +92,7 @@ class SendForm(QuestionForm):
     def __init__(
         self, *args: Any, user: User, conversation: Conversation | None
     ) -> None:
-        super().__init__(*args)
+        super().__init__(*args, user=user)
         self._conversation = conversation
         self.fields["attachment"] = forms.ModelMultipleChoiceField(
             user.attachments.defer("text"),
@@ -124,13 +126,19 @@ class SendForm(QuestionForm):
 class EditForm(QuestionForm):
     edited = _question_field()
 
-    def __init__(self, *args: Any, attachments: list[Attachment]) -> None:
-        super().__init__(*args)
+    def __init__(self, *args: Any, user: User, attachments: list[Attachment]) -> None:
+        super().__init__(*args, user=user)
         self._attachments = attachments
 
     @property
     def question(self) -> Question:
         return Question(self.cleaned_data["edited"], self._attachments)
+
+
+class ReportForm(forms.Form):
+    note = TypedText(
+        label=gettext_lazy("What is wrong with it?"), max_length=limits.NOTE_CHARS
+    )
 
 
 class StreamForm(forms.Form):

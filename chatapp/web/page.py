@@ -6,10 +6,10 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
 from django.shortcuts import render
 
-from chatapp.catalog import offers
+from chatapp.catalog.menu import HOW_TO_CONNECT, Menu
 from chatapp.chat.models import Conversation
 from chatapp.web import thread, wording
-from chatapp.web.access import number_in
+from chatapp.web.access import number_in, user_of
 from chatapp.web.setup_forms import SetupForm
 from chatapp.web.sidebar import Sidebar
 from streaming import limits
@@ -39,6 +39,7 @@ def show(
         before = number_in(request, "before")
         stretch = thread.load(conversation, at or editing, since=since, before=before)
     last = stretch.shown[-1].message if stretch.shown else None
+    menu = Menu(user_of(request))
     context = {
         "conversation": conversation,
         "here": conversation.get_absolute_url() if conversation else "/",
@@ -47,31 +48,42 @@ def show(
         "thread": stretch,
         "last": last,
         "editing": editing,
-        "model": request.POST.get("model") or (last and last.model),
-        "problems": offers.problems(),
-        "setup": None if conversation else SetupForm(request.POST or None),
+        "problems": menu.problems,
+        "setup": None if conversation else SetupForm(request.POST or None, menu=menu),
         "typed": request.POST,
         "error": error,
-        "part_kinds": SHOWN_KINDS,
-        "renderer": RENDERER_VERSION,
         "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
-        "config": _script_config(),
-        **asking(),
-        **model_advice(),
+        **following(),
+        **asking(menu, request.POST.get("model") or (last.model if last else "")),
+        **model_advice(menu),
     }
     return render(request, "chat/page.html", context, status=status)
 
 
-def asking() -> dict[str, object]:
+def asking(menu: Menu, model: str) -> dict[str, object]:
     """What a form needs in order to ask a model."""
-    return {"offers": offers.current().values(), "request_id": uuid.uuid4()}
-
-
-def model_advice() -> dict[str, object]:
     return {
-        "local": offers.local_model(),
-        "has_provider": bool(settings.OPENAI or settings.ANTHROPIC),
-        "how_to_connect": offers.HOW_TO_CONNECT,
+        "offers": menu.offers.values(),
+        "labels": {key: offer.label for key, offer in menu.offers.items()},
+        "chosen": menu.offers.get(model, menu.default),
+        "request_id": uuid.uuid4(),
+    }
+
+
+def following() -> dict[str, object]:
+    """What a page needs in order to follow a running answer."""
+    return {
+        "part_kinds": SHOWN_KINDS,
+        "renderer": RENDERER_VERSION,
+        "config": _script_config(),
+    }
+
+
+def model_advice(menu: Menu) -> dict[str, object]:
+    return {
+        "local": menu.local,
+        "has_provider": menu.has_provider,
+        "how_to_connect": HOW_TO_CONNECT,
     }
 
 

@@ -5,9 +5,12 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.utils.text import format_lazy
 from django.utils.translation import gettext, gettext_lazy
 
 from chatapp.catalog import toolbox
+from chatapp.catalog.menu import Menu
+from chatapp.catalog.models import Parameter
 from chatapp.web import presets
 from chatapp.web.forms import TypedText
 from streaming import limits
@@ -26,6 +29,21 @@ def _instructions_field(label: Any) -> TypedText:
     )
 
 
+def _number_field(parameter: Parameter, most: int) -> forms.FloatField:
+    wrong = format_lazy(
+        gettext_lazy("{name} must be a number from 0 to {most}."),
+        name=parameter.label,
+        most=most,
+    )
+    return forms.FloatField(
+        label=parameter.label,
+        required=False,
+        min_value=0,
+        max_value=most,
+        error_messages=dict.fromkeys(["invalid", "min_value", "max_value"], wrong),
+    )
+
+
 class SetupForm(forms.Form):
     """For a new chat it is a part of the composer."""
 
@@ -41,9 +59,22 @@ class SetupForm(forms.Form):
         required=False,
         max_length=limits.SCHEMA_CHARS,
     )
+    temperature = _number_field(Parameter.TEMPERATURE, most=2)
+    top_p = _number_field(Parameter.TOP_P, most=1)
+    reasoning_effort = forms.ChoiceField(
+        label=Parameter.REASONING_EFFORT.label,
+        required=False,
+        choices=[
+            ("", "—"),
+            ("low", gettext_lazy("Low")),
+            ("medium", gettext_lazy("Medium")),
+            ("high", gettext_lazy("High")),
+        ],
+    )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, menu: Menu, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self._offers = menu.offers.values()
         asked_for = self["tools"].data or []
         self.on_offer = toolbox.current() | toolbox.picked(asked_for)
         # A server that is away for now must not cost the chat its choice.
@@ -58,8 +89,20 @@ class SetupForm(forms.Form):
         return toolbox.unreachable()
 
     @property
+    def parameters(self) -> list[tuple[forms.BoundField, list[str]]]:
+        """Each that some model allows, with those models' names."""
+        allowed = (
+            (self[name], [o.label for o in self._offers if name in o.parameters])
+            for name in Parameter.values
+        )
+        return [(field, models) for field, models in allowed if models]
+
+    @property
     def setup(self) -> dict[str, Any]:
-        return {n: self.cleaned_data[n] for n in ("instructions", "tools", "schema")}
+        data = self.cleaned_data
+        given = {n: data[n] for n in Parameter.values if data[n] not in (None, "")}
+        texts = {name: data[name] for name in ("instructions", "tools", "schema")}
+        return texts | {"parameters": given}
 
     def clean_schema(self) -> str:
         if preset := self.cleaned_data.get("preset"):

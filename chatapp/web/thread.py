@@ -96,7 +96,7 @@ def load(
 
     names_only = Prefetch("attachments", Attachment.objects.defer("text"))
     messages = (
-        Message.objects.select_related("parent")
+        Message.objects.select_related("parent", "case")
         .defer("parent__parts")
         .prefetch_related(names_only, "calls")
         .in_bulk(path[start:])

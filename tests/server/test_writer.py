@@ -9,6 +9,7 @@ from tests.support.breakage import (
     refusing_to_end_with,
     writes_failing,
 )
+from chatapp.spending.models import UsageRecord
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_both_databases, on_postgres
 from tests.support.relay import Relay
@@ -112,7 +113,8 @@ def test_a_huge_delta_is_split_and_a_clean_finish_keeps_its_last_token(alice, mo
     assert alice.ended(page).answer.status == "complete"
     answer = Message.objects.get(id=page.answer.id)
     assert answer.text == text + "last"
-    assert (answer.input_tokens, answer.output_tokens) == (7, 3)
+    usage = UsageRecord.objects.get(answer_id=answer.id)
+    assert (usage.input_tokens, usage.output_tokens) == (7, 3)
     assert max(len(c.delta["text"]) for c in answer.chunks.all()) == limits.CHUNK_CHARS
 
 

@@ -10,6 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support.waiting import PATIENCE
 
+_RECEIPT = {"X-Request-Id": "req_42"}
+
 
 class Call:
     """One request, in either protocol, which stays silent until it is told to speak."""
@@ -81,7 +83,7 @@ class Call:
 
     def raw(self, data):
         if not self._started:
-            self._start(200, {"Content-Type": "text/event-stream"})
+            self._start(200, {"Content-Type": "text/event-stream", **_RECEIPT})
         self._write(b"%x\r\n%b\r\n" % (len(data), data))
         return self
 
@@ -147,6 +149,7 @@ class _Handler(BaseHTTPRequestHandler):
         call.over.wait()
 
     def do_GET(self):
+        self.server.listed_with = self.headers
         status, names = self.server.listing
         self.send_response(status)
         self.end_headers()

@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import DatabaseError, connection
 
 from chatapp.accounts import first_admin
-from chatapp.catalog import offers, toolbox
+from chatapp.catalog import menu, toolbox
 from chatapp.locks import exclusive
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -44,6 +44,8 @@ class Command(BaseCommand):
             _try_postgres()
             with exclusive("migrate"):
                 call_command("migrate", interactive=False, verbosity=0)
+            menu.list_environment()
+            self._providers = menu.in_use()
             return first_admin.setup_path()
         except (DatabaseError, OSError) as error:
             raise CommandError(
@@ -60,10 +62,10 @@ class Command(BaseCommand):
             site = next(iter(settings.PUBLIC_URLS), address)
             self._say(f"Create the first account at {site}{setup_path}")
         toolbox.current()  # so that the first page has them
-        if local := offers.local_model():
+        if local := menu.local_among(self._providers):
             local.start()
-        elif not (settings.OPENAI or settings.ANTHROPIC):
-            self._say(str(offers.HOW_TO_CONNECT))
+        elif not self._providers:
+            self._say(str(menu.HOW_TO_CONNECT))
 
     def _say(self, line: str) -> None:
         self.stdout.write(line)

@@ -1,0 +1,228 @@
+"""Providers and models."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin, messages
+from django.core.exceptions import ImproperlyConfigured
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from chatapp.catalog import keys, trials
+from chatapp.catalog.models import LOCAL, ModelProfile, Parameter, Provider
+from chatapp.config.providers import KEY, checked_url
+from chatapp.web.access import user_of
+from streaming import limits
+from streaming.reasons import StreamError
+
+
+class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
+    key = forms.CharField(
+        label=_("API key"),
+        required=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password", "size": 40}),
+        help_text=_("It is never shown again. Leave it blank to keep the stored one."),
+    )
+    drop_key = forms.BooleanField(label=_("Remove the stored key"), required=False)
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if name == LOCAL:
+            raise forms.ValidationError(gettext("That name is the built-in model's."))
+        return name
+
+    def clean_key(self) -> str:
+        key: str = self.cleaned_data["key"]
+        if not KEY.fullmatch(key):
+            raise forms.ValidationError(
+                gettext("This holds a space or a character that no key has.")
+            )
+        return key
+
+    def clean_base_url(self) -> str:
+        url, protocol = self.cleaned_data["base_url"], self.cleaned_data.get("protocol")
+        if "@" in url:
+            raise forms.ValidationError(gettext("Keep passwords out of the URL."))
+        try:
+            return checked_url("The URL", url, protocol or "openai")
+        except ImproperlyConfigured as error:
+            raise forms.ValidationError(str(error)) from None
+
+    def clean(self) -> None:
+        super().clean()
+        data, row = self.cleaned_data, self.instance
+        if data.get("key") or data.get("drop_key"):
+            row.sealed_key = keys.seal(data.get("key", ""))
+        elif row.sealed_key and data.get("base_url", row.base_url) != row.base_url:
+            # Or whoever may edit this could have the key sent to a server of theirs.
+            self.add_error("key", gettext("For a new URL, enter the key again."))
+
+
+class ProfileForm(forms.ModelForm):  # type: ignore[type-arg]
+    allowed_parameters = forms.MultipleChoiceField(
+        label=_("Allowed parameters"),
+        choices=Parameter,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_("Users can set these for a chat. No others are ever sent."),
+    )
+
+    class Meta:
+        widgets = {"groups": forms.CheckboxSelectMultiple}
+
+    def clean(self) -> None:
+        super().clean()
+        context = (
+            self.cleaned_data.get("context_tokens") or settings.TUNING.context_tokens
+        )
+        if (self.cleaned_data.get("output_tokens") or 0) >= context:
+            advice = gettext(
+                "It must be below the context size, which holds the chat too."
+            )
+            self.add_error("output_tokens", advice)
+
+
+class Testable(admin.ModelAdmin):  # type: ignore[type-arg]
+    """With "Test connection", as an action and as a button on the form."""
+
+    actions = ["test"]
+    change_form_template = "admin/testable_form.html"
+
+    def trial(self, request: HttpRequest, row: Any) -> str:
+        raise NotImplementedError
+
+    @admin.action(description=_("Test connection"), permissions=["change"])
+    def test(self, request: HttpRequest, rows: Any) -> None:
+        for row in rows:
+            try:
+                messages.success(request, f"{row}: {self.trial(request, row)}")
+            except StreamError as error:
+                detail = error.detail[: limits.PROBLEM_CHARS]
+                messages.error(request, f"{row}: {error.reason}. {detail}")
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        # Afterwards, since the form's transaction would hold up every running answer.
+        response = super().changeform_view(request, *args, **kwargs)
+        if saved := getattr(response, "to_test", None):
+            self.test(request, [saved])
+        return response
+
+    def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:
+        return self._to_test(request, obj) or super().response_add(request, obj, *args)
+
+    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        return self._to_test(request, obj) or super().response_change(request, obj)
+
+    def _to_test(self, request: HttpRequest, saved: Any) -> HttpResponse | None:
+        if "_test" not in request.POST:
+            return None
+        response = redirect(f"admin:catalog_{self.opts.model_name}_change", saved.id)
+        response.to_test = saved  # type: ignore[attr-defined]
+        return response
+
+
+@admin.register(Provider)
+class Providers(Testable):
+    form = ProviderForm
+    list_display = ["name", "address", "key_state", "is_enabled", "offers_all"]
+    actions = ["test", "add_models"]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        connection = ["protocol", "base_url", "key"]
+        if obj and obj.is_from_environment:
+            connection = ["address", "key_state"]
+        elif obj:
+            connection += ["key_state", "drop_key"]
+        return ["name", *connection, "is_enabled", "offers_all"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["name", "address", "key_state"] if obj else []
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """Without its rows, a provider of the environment's is open to everyone."""
+        is_fixed = obj and obj.is_from_environment
+        return not is_fixed and super().has_delete_permission(request, obj)
+
+    def trial(self, request: HttpRequest, row: Provider) -> str:
+        count = len(trials.list_models(row))
+        return gettext("It works. Models listed: %d.") % count
+
+    @admin.action(
+        description=_("Add its models, to set them up"), permissions=["change"]
+    )
+    def add_models(self, request: HttpRequest, rows: QuerySet[Provider]) -> None:
+        for row in rows:
+            try:
+                names = trials.list_models(row, prefer_named=True)
+            except StreamError as error:
+                messages.error(request, f"{row}: {error.reason}")
+                continue
+            added = (ModelProfile(provider=row, name=name) for name in names)
+            ModelProfile.objects.bulk_create(added, ignore_conflicts=True)
+            done = gettext("They are now under Models: %d.") % len(names)
+            messages.success(request, f"{row}: {done}")
+
+    @admin.display(description=_("base URL"))
+    def address(self, row: Provider) -> str:
+        if row.is_from_environment:
+            return gettext("Set in the environment")
+        return row.base_url or gettext("No longer set in the environment")
+
+    @admin.display(description=_("API key"))
+    def key_state(self, row: Provider) -> str:
+        if row.is_from_environment:
+            return gettext("Set in the environment")
+        if keys.unseal(row.sealed_key) is None:
+            return gettext("Unreadable, since SECRET_KEY has changed. Enter it again.")
+        return gettext("Stored, encrypted") if row.sealed_key else gettext("None")
+
+
+@admin.register(ModelProfile)
+class Models(Testable):
+    form = ProfileForm
+    list_display = [
+        *("name", "provider", "display_name", "is_enabled", "open_to"),
+        *("input_price", "output_price"),
+    ]
+    list_editable = ["is_enabled", "input_price", "output_price"]
+    list_filter = ["provider", "is_enabled"]
+    search_fields = ["name", "display_name"]
+    fieldsets = [
+        (None, {"fields": ["provider", "name", "display_name"]}),
+        (_("Access"), {"fields": ["is_enabled", "is_default", "groups"]}),
+        (
+            _("Limits"),
+            {"fields": ["context_tokens", "output_tokens", "output_parameter"]},
+        ),
+        (
+            _("Abilities"),
+            {
+                "fields": [
+                    *("takes_images", "takes_tools", "takes_schemas"),
+                    *("is_double_escaped", "allowed_parameters"),
+                ]
+            },
+        ),
+        (_("Prices for a million tokens"), {"fields": ["input_price", "output_price"]}),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ModelProfile]:
+        profiles = super().get_queryset(request)
+        return profiles.select_related("provider").prefetch_related("groups")
+
+    def save_model(self, request: HttpRequest, obj: ModelProfile, *args: Any) -> None:
+        if obj.is_default:
+            ModelProfile.objects.update(is_default=False)
+        super().save_model(request, obj, *args)
+
+    def trial(self, request: HttpRequest, row: ModelProfile) -> str:
+        waited = trials.ask(row, user_of(request))
+        return gettext("It works. The first token took %d ms.") % waited
+
+    @admin.display(description=_("groups"))
+    def open_to(self, row: ModelProfile) -> str:
+        return ", ".join(g.name for g in row.groups.all()) or gettext("Everyone")

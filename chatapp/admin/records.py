@@ -1,0 +1,81 @@
+"""What can be looked at and never changed: usage, and the access log."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
+
+from chatapp.chat.models import reference
+from chatapp.review.models import Read
+from chatapp.review.queue import too_many_rows
+from chatapp.spending.models import UsageRecord
+from chatapp.web.exports import csv_download
+from chatapp.web.tags import amount
+from streaming import limits
+from streaming.structured.tables import Table
+
+
+class ReadOnly(admin.ModelAdmin):  # type: ignore[type-arg]
+    actions = ["export"]
+    ordering = ["-id"]
+    show_full_result_count = False
+    exported: list[str]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    @admin.action(description=_("Export as CSV"), permissions=["view"])
+    def export(self, request: HttpRequest, rows: QuerySet[Any]) -> HttpResponse | None:
+        if rows.count() > limits.EXPORTED_ROWS:
+            messages.error(request, too_many_rows())
+            return None
+        columns = [name.partition("__")[0] for name in self.exported]
+        values = rows.values_list(*self.exported)
+        table = Table(columns, [dict(zip(columns, v, strict=True)) for v in values])
+        return csv_download(str(self.opts.model_name), table)
+
+
+@admin.register(UsageRecord)
+class Usage(ReadOnly):
+    list_display = [
+        *("started_at", "answer", "user", "model", "status", "reason"),
+        *("input_tokens", "output_tokens", "spent", "is_estimated"),
+    ]
+    list_filter = ["started_at", "is_estimated", "is_tool_round", "user"]
+    list_select_related = ["user"]
+    exported = [
+        *("started_at", "answer_id", "user__username", "model", "status", "reason"),
+        *("is_tool_round", "first_token_ms", "input_tokens", "output_tokens"),
+        *("is_estimated", "cost", "request_id"),
+    ]
+
+    @admin.display(description=_("Answer"))
+    def answer(self, record: UsageRecord) -> str:
+        return reference(record.answer_id) if record.answer_id else str(_("Test"))
+
+    @admin.display(description=_("cost"), ordering="cost")
+    def spent(self, record: UsageRecord) -> str:
+        return amount(record.cost)
+
+
+@admin.register(Read)
+class AccessLog(ReadOnly):
+    exported = [
+        "at",
+        "reader",
+        "route",
+        "owner",
+        "conversation_id",
+        "query",
+    ]
+    list_display = [*exported]
+    list_filter = ["at", "route", "reader"]
+    search_fields = ["=reader", "=owner", "=conversation_id"]

@@ -1,0 +1,145 @@
+from decimal import Decimal
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import Group
+from django.core.validators import MinValueValidator
+from django.db import models
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
+from django.utils.translation import gettext_lazy as _
+
+from streaming import limits
+
+LOCAL = "local"
+
+_PRICE = [MinValueValidator(Decimal(0))]
+
+
+class Protocol(models.TextChoices):
+    OPENAI = "openai", _("OpenAI-compatible")
+    ANTHROPIC = "anthropic", "Anthropic Messages"
+
+
+class Parameter(models.TextChoices):
+    """What a user can set for a chat, on the models that allow it."""
+
+    TEMPERATURE = "temperature", _("Temperature")
+    TOP_P = "top_p", "Top-p"
+    REASONING_EFFORT = "reasoning_effort", _("Reasoning effort")
+
+
+class Provider(models.Model):
+    """The environment's providers have rows too, for their models' settings."""
+
+    name = models.SlugField(
+        _("name"),
+        unique=True,
+        help_text=_("Such as openrouter. It is a part of usage records, so it stays."),
+    )
+    protocol = models.CharField(
+        _("protocol"), max_length=16, choices=Protocol, default=Protocol.OPENAI
+    )
+    base_url = models.CharField(_("base URL"), max_length=500)
+    sealed_key = models.TextField(editable=False)
+    is_enabled = models.BooleanField(_("enabled"), default=True)
+    offers_all = models.BooleanField(
+        _("offer all its models"),
+        default=True,
+        help_text=_("Otherwise, only those that you add under Models."),
+    )
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name = _("provider")
+        verbose_name_plural = _("providers")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_from_environment(self) -> bool:
+        return self.name in environment_names()
+
+
+def environment_names() -> list[str]:
+    return [*settings.PROVIDERS, *([LOCAL] if settings.LOCAL_MODEL else [])]
+
+
+class ModelProfile(models.Model):
+    """What an admin has said about one model. One with no row has these defaults."""
+
+    provider = models.ForeignKey(
+        Provider, models.CASCADE, "profiles", verbose_name=_("provider")
+    )
+    name = models.CharField(
+        _("name"),
+        max_length=limits.MODEL_NAME_CHARS,
+        help_text=_("Exactly as the provider spells it."),
+    )
+    display_name = models.CharField(_("display name"), max_length=80, blank=True)
+    is_enabled = models.BooleanField(_("enabled"), default=True)
+    is_default = models.BooleanField(_("preselected in new chats"), default=False)
+    groups = models.ManyToManyField(
+        Group,
+        blank=True,
+        verbose_name=_("groups"),
+        help_text=_("Only their members may use it. With none, everyone may."),
+    )
+
+    context_tokens = models.PositiveIntegerField(
+        _("context size"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(256)],
+        help_text=_("In tokens. If blank, CHAT_CONTEXT_TOKENS applies."),
+    )
+    output_tokens = models.PositiveIntegerField(
+        _("output limit"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text=_("In tokens. Set it if you use budgets: it bounds one answer."),
+    )
+    output_parameter = models.CharField(
+        _("name of the output limit"),
+        max_length=32,
+        choices=[(name, name) for name in ("max_tokens", "max_completion_tokens")],
+        default="max_tokens",
+        help_text=_("OpenAI's own models want max_completion_tokens."),
+    )
+    allowed_parameters = models.JSONField(default=list, blank=True)
+
+    takes_images = models.BooleanField(_("takes images"), default=True)
+    takes_tools = models.BooleanField(_("takes tools"), default=True)
+    takes_schemas = models.BooleanField(
+        _("takes JSON schemas"),
+        default=True,
+        help_text=_("Otherwise, a chat's schema is given in the instructions only."),
+    )
+    is_double_escaped = models.BooleanField(_("gateway escapes twice"), default=False)
+
+    input_price = models.DecimalField(
+        _("input price"), None, 9, 4, default=Decimal(0), validators=_PRICE
+    )
+    output_price = models.DecimalField(
+        _("output price"), None, 9, 4, default=Decimal(0), validators=_PRICE
+    )
+
+    class Meta:
+        ordering = ["provider_id", "name"]
+        verbose_name = _("model")
+        verbose_name_plural = _("models")
+        constraints = [
+            models.UniqueConstraint(fields=["provider", "name"], name="one_profile")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.provider}:{self.name}"
+
+
+@receiver(pre_delete, sender=Group)
+def _keep_models_closed(instance: Group, **_: Any) -> None:
+    """With its last group gone, a restricted model would be open to everyone."""
+    counted = ModelProfile.objects.annotate(group_count=models.Count("groups"))
+    counted.filter(group_count=1, groups=instance).update(is_enabled=False)

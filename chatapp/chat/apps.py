@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class ChatConfig(AppConfig):
+    name = "chatapp.chat"
+
+    def ready(self) -> None:
+        from chatapp.chat import keeping  # noqa: F401 - it listens for disabled users

@@ -1,0 +1,1 @@
+"""What reviewers see: the queue, transcripts, running answers and the dashboard."""

@@ -1,0 +1,127 @@
+"""Where a user stands against each limit. Days and months are UTC's."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from typing import NamedTuple
+
+from django.db.models import F, Q, Sum
+from django.utils import timezone
+
+from chatapp.accounts.models import User
+from chatapp.spending.models import RUNNING, Allowance, UsageRecord
+
+Amount = int | Decimal
+
+_PERIODS = ("daily", "monthly")
+_MINUTE = timedelta(minutes=1)
+
+
+class Standing(NamedTuple):
+    name: str  # of a field of Allowance
+    limit: Amount
+    used: Amount
+    renews_at: datetime | None = None
+    held: Amount = 0  # for answers that are running
+
+    @property
+    def label(self) -> str:
+        return str(Allowance._meta.get_field(self.name).verbose_name)  # type: ignore[union-attr]
+
+    @property
+    def is_budget(self) -> bool:
+        return self.name.startswith(_PERIODS)
+
+    @property
+    def is_reached(self) -> bool:
+        return self.used + self.held >= self.limit
+
+    @property
+    def lifts_at(self) -> datetime | None:
+        """None if it waits for a running answer to end or, at zero, for an admin."""
+        return self.renews_at if self.used >= self.limit > 0 else None
+
+
+class OverLimitError(Exception):
+    def __init__(self, standing: Standing) -> None:
+        super().__init__(standing.name)
+        self.standing = standing
+
+
+class Limits:
+    """One user's. With none set, nothing is counted."""
+
+    def __init__(self, user_id: int) -> None:
+        rows = {
+            row.user_id: row
+            for row in Allowance.objects.filter(Q(user=user_id) | Q(user=None))
+        }
+        if user_id in rows and rows[user_id].ignores_defaults:
+            rows.pop(None, None)
+        self._limits: dict[str, Amount] = {
+            name: limit
+            for row in filter(None, [rows.get(None), rows.get(user_id)])
+            for name in Allowance.LIMITS
+            if (limit := getattr(row, name)) is not None
+        }
+        self._records = UsageRecord.objects.filter(user=user_id)
+
+    @property
+    def has_budget(self) -> bool:
+        return any(name.startswith(_PERIODS) for name in self._limits)
+
+    def standings(self) -> list[Standing]:
+        return [*self._pace(), *self.budgets()]
+
+    def budgets(self) -> Iterator[Standing]:
+        for period, (start, end) in periods().items():
+            names = {unit: f"{period}_{unit}" for unit in ("tokens", "cost")}
+            if self._limits.keys() & names.values():
+                used, held = self.used_since(start), self._held()
+                for unit, name in names.items():
+                    if (limit := self._limits.get(name)) is not None:
+                        yield Standing(name, limit, used[unit], end, held[unit])
+
+    def used_since(self, start: datetime) -> dict[str, Amount]:
+        return self._records.filter(started_at__gte=start).aggregate(
+            tokens=Sum(F("input_tokens") + F("output_tokens"), default=0),
+            cost=Sum("cost", default=0),
+        )
+
+    def _held(self) -> dict[str, Amount]:
+        return self._records.filter(status=RUNNING).aggregate(
+            tokens=Sum("held_tokens", default=0), cost=Sum("held_cost", default=0)
+        )
+
+    def _pace(self) -> Iterator[Standing]:
+        if (limit := self._limits.get("messages_per_minute")) is not None:
+            lately = self._records.filter(
+                started_at__gt=timezone.now() - _MINUTE, is_tool_round=False
+            )
+            times = sorted(lately.values_list("started_at", flat=True))
+            freed_at = times[-int(limit) :][0] + _MINUTE if times else None
+            yield Standing("messages_per_minute", limit, len(times), freed_at)
+        if (limit := self._limits.get("concurrent_answers")) is not None:
+            running = self._records.filter(status=RUNNING).count()
+            yield Standing("concurrent_answers", limit, running)
+
+
+def lock(user_id: int) -> bool:
+    """Puts a user's requests in order, in every process. False if they are disabled."""
+    user = User.objects.filter(id=user_id, is_active=True)
+    return bool(user.select_for_update(no_key=True).values_list("id"))
+
+
+def enforce(standings: list[Standing]) -> None:
+    """Raises for the limit that will hold the longest."""
+    if reached := [s for s in standings if s.is_reached]:
+        now = timezone.now()
+        longest = max(reached, key=lambda s: (not s.limit, s.lifts_at or now))
+        raise OverLimitError(longest)
+
+
+def periods() -> dict[str, tuple[datetime, datetime]]:
+    day = datetime.combine(timezone.now(), datetime.min.time(), UTC)
+    month = day.replace(day=1)
+    next_month = (month + timedelta(days=31)).replace(day=1)
+    return {"daily": (day, day + timedelta(days=1)), "monthly": (month, next_month)}

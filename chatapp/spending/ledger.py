@@ -1,0 +1,93 @@
+"""Keeping each answer's usage record.
+
+Until its runner reports, a record holds an estimate. So one whose process dies
+is still counted.
+"""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from chatapp.spending.models import RUNNING, UsageRecord
+from streaming.meter import Reading
+
+
+class Tariff(NamedTuple):
+    input_price: Decimal  # for a million tokens
+    output_price: Decimal
+    longest_answer: int = 0  # in tokens
+
+    def cost(self, input_tokens: int, output_tokens: int) -> Decimal:
+        cost = input_tokens * self.input_price + output_tokens * self.output_price
+        return cost / 1_000_000
+
+
+def begin(user_id: int, answer_id: int, model: str, *, is_tool_round: bool) -> None:
+    UsageRecord.objects.create(
+        user_id=user_id, answer_id=answer_id, model=model, is_tool_round=is_tool_round
+    )
+
+
+def hold(answer_id: int, tariff: Tariff, input_tokens: int) -> None:
+    """Set aside what the answer may use, so that no other request counts on it."""
+    _record_of(answer_id).update(
+        held_tokens=input_tokens + tariff.longest_answer,
+        held_cost=tariff.cost(input_tokens, tariff.longest_answer),
+    )
+
+
+def user_of_unasked_round(answer_id: int) -> int | None:
+    rounds = _record_of(answer_id).filter(is_tool_round=True, asked_at=None)
+    return rounds.values_list("user", flat=True).first()
+
+
+def asking(answer_id: int, tariff: Tariff, input_tokens: int) -> bool:
+    """The prompt counts from now on. False means that the answer has ended."""
+    running = _record_of(answer_id).filter(status=RUNNING)
+    return bool(
+        running.update(
+            asked_at=timezone.now(),
+            input_price=tariff.input_price,
+            output_price=tariff.output_price,
+            input_tokens=input_tokens,
+            is_estimated=True,
+            cost=tariff.cost(input_tokens, 0),
+            held_tokens=tariff.longest_answer,
+            held_cost=tariff.cost(0, tariff.longest_answer),
+        )
+    )
+
+
+def end(answer_id: int, status: str, reason: str, guessed_output: int) -> None:
+    if record := _record_of(answer_id).select_for_update().first():
+        record.status, record.reason, record.ended_at = status, reason, timezone.now()
+        record.held_tokens, record.held_cost = 0, Decimal(0)
+        record.output_tokens = guessed_output
+        _save_priced(record)
+
+
+def report(answer_id: int, reading: Reading) -> None:
+    """After the end, since Stop does not wait for the runner."""
+    if record := _record_of(answer_id).select_for_update().first():
+        vars(record).update(vars(reading))
+        _save_priced(record)
+
+
+def add(record: UsageRecord, tariff: Tariff, reading: Reading) -> None:
+    """For a call that was no answer."""
+    record.input_price, record.output_price = tariff.input_price, tariff.output_price
+    record.asked_at, record.ended_at = record.started_at, timezone.now()
+    vars(record).update(vars(reading))
+    _save_priced(record)
+
+
+def _record_of(answer_id: int) -> QuerySet[UsageRecord]:
+    return UsageRecord.objects.filter(answer_id=answer_id)
+
+
+def _save_priced(record: UsageRecord) -> None:
+    tariff = Tariff(record.input_price, record.output_price)
+    record.cost = tariff.cost(record.input_tokens, record.output_tokens)
+    record.save()

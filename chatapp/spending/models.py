@@ -1,0 +1,120 @@
+from decimal import Decimal
+
+from django.conf import settings
+from django.core.validators import MinValueValidator
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+RUNNING = "streaming"  # a record's status is its answer's
+
+_SUM = [MinValueValidator(Decimal(0))]
+
+
+class Allowance(models.Model):
+    """The row with no user holds the defaults. A blank limit is the default's."""
+
+    LIMITS = (
+        *("messages_per_minute", "concurrent_answers"),
+        *("daily_tokens", "monthly_tokens", "daily_cost", "monthly_cost"),
+    )
+
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, verbose_name=_("user")
+    )
+    messages_per_minute = models.PositiveIntegerField(
+        _("messages per minute"), null=True, blank=True
+    )
+    concurrent_answers = models.PositiveIntegerField(
+        _("answers at once"), null=True, blank=True
+    )
+    daily_tokens = models.PositiveBigIntegerField(
+        _("tokens a day"), null=True, blank=True
+    )
+    monthly_tokens = models.PositiveBigIntegerField(
+        _("tokens a month"), null=True, blank=True
+    )
+    daily_cost = models.DecimalField(
+        _("cost a day"), None, 12, 2, null=True, blank=True, validators=_SUM
+    )
+    monthly_cost = models.DecimalField(
+        _("cost a month"), None, 12, 2, null=True, blank=True, validators=_SUM
+    )
+    ignores_defaults = models.BooleanField(
+        _("ignore the defaults"),
+        default=False,
+        help_text=_("A blank limit then means no limit."),
+    )
+
+    class Meta:
+        verbose_name = _("allowance")
+        verbose_name_plural = _("allowances")
+
+    def __str__(self) -> str:
+        return str(self.user or gettext("Defaults for everyone"))
+
+
+class UsageRecord(models.Model):
+    """One generation's tokens and cost. It holds no text, and outlives its chat."""
+
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        db_index=False,
+        verbose_name=_("user"),
+    )
+    answer_id = models.BigIntegerField(null=True, unique=True)  # none for a test
+    is_tool_round = models.BooleanField(_("tool round"), default=False)
+    model = models.TextField(_("model"))  # the key of an offer
+    status = models.CharField(_("status"), max_length=16, default=RUNNING)
+    reason = models.CharField(_("reason"), max_length=32, blank=True)
+    request_id = models.TextField(_("request id"), blank=True)
+
+    started_at = models.DateTimeField(_("started"), default=timezone.now, db_index=True)
+    asked_at = models.DateTimeField(null=True)  # after any tools have run
+    ended_at = models.DateTimeField(null=True)
+    first_token_ms = models.PositiveIntegerField(null=True)
+
+    input_tokens = models.PositiveBigIntegerField(_("input tokens"), default=0)
+    output_tokens = models.PositiveBigIntegerField(_("output tokens"), default=0)
+    is_estimated = models.BooleanField(_("estimated"), default=False)
+    # For a million tokens, as they were at the time.
+    input_price = models.DecimalField(max_digits=9, decimal_places=4, default=0)
+    output_price = models.DecimalField(max_digits=9, decimal_places=4, default=0)
+    cost = models.DecimalField(_("cost"), max_digits=20, decimal_places=10, default=0)
+
+    # While it runs: the most that it may yet use.
+    held_tokens = models.PositiveBigIntegerField(default=0)
+    held_cost = models.DecimalField(max_digits=20, decimal_places=10, default=0)
+
+    class Meta:
+        verbose_name = _("usage record")
+        verbose_name_plural = _("usage records")
+        default_permissions = ["view"]
+        indexes = [
+            models.Index(fields=["user", "started_at"], name="usage_of_user"),
+            models.Index(
+                fields=["user"], condition=Q(status=RUNNING), name="usage_running"
+            ),
+            models.Index(fields=["request_id"], name="usage_by_request"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Usage record {self.id}"
+
+    @property
+    def seconds(self) -> float | None:
+        if not (self.asked_at and self.ended_at):
+            return None
+        return max(0, (self.ended_at - self.asked_at).total_seconds())
+
+    @property
+    def tokens_per_second(self) -> float | None:
+        """From the first token on."""
+        if self.seconds is None or self.first_token_ms is None:
+            return None
+        speaking = self.seconds - self.first_token_ms / 1000
+        return self.output_tokens / speaking if speaking > 0 else None

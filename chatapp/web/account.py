@@ -1,0 +1,65 @@
+"""A user's own account: allowance, privacy, and the way out."""
+
+from typing import Any
+
+from allauth.socialaccount.models import SocialAccount
+from django import forms
+from django.conf import settings
+from django.contrib.auth import logout
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext, gettext_lazy
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_safe
+
+from chatapp.accounts.models import User
+from chatapp.accounts.views import may_lead_to_sign_on
+from chatapp.chat import keeping
+from chatapp.spending import allowances
+from chatapp.web.access import user_of
+
+
+class FarewellForm(forms.Form):
+    username = forms.CharField(label=gettext_lazy("Type your username to confirm"))
+
+    def __init__(self, *args: Any, user: User) -> None:
+        super().__init__(*args)
+        self._user = user
+
+    def clean_username(self) -> None:
+        if self._user.is_last_admin:
+            raise forms.ValidationError(
+                gettext("You are the only admin. Make someone else an admin first.")
+            )
+        if self.cleaned_data["username"] != self._user.username:
+            raise forms.ValidationError(gettext("That is not your username."))
+
+
+@require_safe
+@never_cache
+@may_lead_to_sign_on
+def overview(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    limits = allowances.Limits(user.id)
+    context = {
+        "standings": limits.standings(),
+        "month": limits.used_since(allowances.periods()["monthly"][0]),
+        "scope": settings.REVIEW_SCOPE,
+        "retention_days": settings.RETENTION_DAYS,
+        "sign_on": settings.OIDC and settings.OIDC["name"],
+        "is_linked": SocialAccount.objects.filter(user=user).exists(),
+    }
+    return render(request, "account/overview.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+@never_cache
+def delete(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    form = FarewellForm(request.POST or None, user=user)
+    if not form.is_valid():
+        status = 400 if form.is_bound else 200
+        return render(request, "account/delete.html", {"form": form}, status=status)
+    keeping.delete_account(user)
+    logout(request)
+    return redirect("account_login")
