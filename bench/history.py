@@ -74,6 +74,15 @@ def measure(chats: int, postgres: bool) -> dict[str, float]:
         return {name: milliseconds(user, path) for name, path in paths.items()}
 
 
+def compare(
+    sizes: tuple[int, int], small: dict[str, float], large: dict[str, float]
+) -> None:
+    print(f"{'':32}{sizes[0]:10,}{sizes[1]:10,}{'ratio':>7}")
+    for name, before in small.items():
+        after = large[name]
+        print(f"{name:32}{before:7.0f} ms{after:7.0f} ms{after / before:7.1f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--postgres", action="store_true")
@@ -81,10 +90,7 @@ def main() -> None:
     # The same answers come round again, and splitting them is not what is measured.
     with patch.object(index, "terms", lru_cache(1000)(terms)):
         small, large = measure(500, postgres), measure(5000, postgres)
-    print(f"{'':30}{'20,000':>10}{'200,000':>10}{'ratio':>7}")
-    for name, before in small.items():
-        after = large[name]
-        print(f"{name:30}{before:7.0f} ms{after:7.0f} ms{after / before:7.1f}")
+    compare((20_000, 200_000), small, large)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import ImproperlyConfigured
-from django.db.models import QuerySet
+from django.db.models import DecimalField, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext
@@ -189,6 +189,9 @@ class Models(Testable):
         *("input_price", "output_price"),
     ]
     list_editable = ["is_enabled", "input_price", "output_price"]
+    formfield_overrides = {
+        DecimalField: {"widget": forms.TextInput({"size": 6, "inputmode": "decimal"})}
+    }
     list_filter = ["provider", "is_enabled"]
     search_fields = ["name", "display_name"]
     fieldsets = [

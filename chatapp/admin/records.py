@@ -46,10 +46,10 @@ class ReadOnly(admin.ModelAdmin):  # type: ignore[type-arg]
 @admin.register(UsageRecord)
 class Usage(ReadOnly):
     list_display = [
-        *("started_at", "answer", "user", "model", "status", "reason"),
+        *("started_at", "answer", "user", "model"),
         *("input_tokens", "output_tokens", "spent", "is_estimated"),
     ]
-    list_filter = ["started_at", "is_estimated", "is_tool_round", "user"]
+    list_filter = ["started_at", "status", "is_estimated", "is_tool_round", "user"]
     list_select_related = ["user"]
     exported = [
         *("started_at", "answer_id", "user__username", "model", "status", "reason"),
@@ -76,6 +76,11 @@ class AccessLog(ReadOnly):
         "conversation_id",
         "query",
     ]
-    list_display = [*exported]
+    list_display = ["at", "reader", "route", "owner", "chat", "query"]
     list_filter = ["at", "route", "reader"]
-    search_fields = ["=reader", "=owner", "=conversation_id"]
+    search_fields = ["=reader", "=owner", "conversation_id"]
+
+    @admin.display(description=_("chat"))
+    def chat(self, read: Read) -> str:
+        """Enough of its id to search for."""
+        return str(read.conversation_id or "")[:8]

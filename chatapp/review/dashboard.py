@@ -77,6 +77,7 @@ def _sections(days: Sequence[date]) -> list[Section]:
     by_day = [(str(day), summed["day"][str(day)]) for day in days]
     waits = [(band, summed["wait"][str(n)]) for n, band in enumerate(_bands())]
     spending = {_("Tokens"): _TOKENS, _("Cost"): _COST}
+    summed["outcome"].pop(f"{Status.STREAMING} ", None)  # those have none yet
     ratings = dict(Rating.choices)
     return [
         _section(

@@ -45,7 +45,7 @@ class Read(models.Model):
     query = models.TextField(_("query"), blank=True)
 
     class Meta:
-        verbose_name = _("read")
+        verbose_name = _("logged read")
         verbose_name_plural = _("access log")
         default_permissions = ["view"]
         permissions = [("read_chats", "Can read and review other people's chats")]

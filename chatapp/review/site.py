@@ -38,7 +38,9 @@ class Site(admin.AdminSite):
             {
                 "name": title,
                 "object_name": name,
-                "admin_url": reverse(f"review:{name}"),
+                # Django marks each entry whose address is a part of the open page's.
+                "admin_url": reverse(f"review:{name}")
+                + ("?" if name == "queue" else ""),
                 "view_only": True,
             }
             for name, title, permission in _PAGES

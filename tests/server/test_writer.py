@@ -3,13 +3,13 @@
 import pytest
 
 from chatapp.chat.models import Message
+from chatapp.spending.models import UsageRecord
 from streaming import limits
 from tests.support.breakage import (
     refusing_chunks_with,
     refusing_to_end_with,
     writes_failing,
 )
-from chatapp.spending.models import UsageRecord
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_both_databases, on_postgres
 from tests.support.relay import Relay

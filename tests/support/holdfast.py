@@ -40,6 +40,7 @@ class Holdfast:
         self.port = 0
         self._folder = folder
         self._settings = {"CHAT_DATA_DIR": folder / "data", **settings}
+        self.data_dir = self._settings["CHAT_DATA_DIR"]
         self._command = command
         self._log = folder / "output.log"
 

@@ -35,7 +35,7 @@ class Migration(migrations.Migration):
                 ('query', models.TextField(blank=True, verbose_name='query')),
             ],
             options={
-                'verbose_name': 'read',
+                'verbose_name': 'logged read',
                 'verbose_name_plural': 'access log',
                 'permissions': [('read_chats', "Can read and review other people's chats")],
                 'default_permissions': ['view'],
