@@ -73,8 +73,22 @@ def _exchange(
     [rating] = chance.choices(["", "good", "bad"], [95, 4, 1])
     tokens = chance.randrange(100, 8000), chance.randrange(20, 1500)
     rows: list[Row] = [
-        Message(id_ - 1, chat.id, parent, "user", [], "complete"),
-        Message(id_, chat.id, id_ - 1, "assistant", TEXT, rating=rating, **facts),
+        Message(
+            id=id_ - 1,
+            conversation=chat,
+            parent_id=parent,
+            role="user",
+            status="complete",
+        ),
+        Message(
+            id=id_,
+            conversation=chat,
+            parent_id=id_ - 1,
+            role="assistant",
+            parts=TEXT,
+            rating=rating,
+            **facts,
+        ),
         UsageRecord(
             user_id=chat.owner_id,
             answer_id=id_,
