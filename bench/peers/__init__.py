@@ -1,0 +1,1 @@
+"""Holdfast beside Open WebUI. docs/performance.md has the method."""
