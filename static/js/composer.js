@@ -8,7 +8,7 @@ import { Refusal, attempt, fieldsOf, requestPage } from "./requests.js";
 
 /** @import { Page } from "./page.js" */
 
-const CHOICES = ["model", "instructions", "tools", "preset", "schema"];
+const CHOICES = ["model", "instructions", "tools", "preset", "schema", "temperature", "top_p", "reasoning_effort"];
 
 export class Composer {
   #form = /** @type {HTMLFormElement} */ (find("#composer"));
@@ -116,7 +116,7 @@ export class Composer {
       const values = choices.filter(([name]) => name === field.name).map(([, value]) => value);
       for (const option of field.options ?? []) option.selected ||= values.includes(option.value);
       if (field.type === "checkbox") field.checked = values.includes(field.value);
-      if (field.type === "textarea" && values.length) field.value = values[0];
+      if (["textarea", "number"].includes(field.type) && values.length) field.value = values[0];
     }
   }
 }
