@@ -133,7 +133,8 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "chatapp.web.middleware.PublicUrlMiddleware",
     "django.middleware.security.SecurityMiddleware",
-    "servestatic.middleware.ServeStaticMiddleware",
+    "chatapp.web.compression.CompressedStaticMiddleware",
+    "chatapp.web.compression.CompressedPagesMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

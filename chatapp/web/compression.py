@@ -33,7 +33,7 @@ class CompressedStaticMiddleware(ServeStaticMiddleware):
         if not isinstance(file, StaticFile) or not request.path.endswith(_TEXT_FILES):
             return await super().__call__(request)
 
-        # A gzipped file has the weak form of its ETag, which ServeStatic would not know.
+        # A gzipped file has the weak form of its ETag, unknown to ServeStatic.
         if etag := request.headers.get("If-None-Match"):
             request.META["HTTP_IF_NONE_MATCH"] = etag.removeprefix("W/")
         response: HttpResponseBase
