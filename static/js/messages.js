@@ -17,6 +17,7 @@ export function enableMessageActions(page, composer) {
   const actions = {
     "[data-copy]": copy,
     "[data-edit]": edit,
+    "[data-rate]": rate,
     ".versions a[href]": (link) => showVersion(page, link),
     "#earlier a": (link) => page.loadEarlier(link.href),
     "#chats .more": (link) => page.visit(link.href),
@@ -45,6 +46,17 @@ async function copy(button) {
   await copyText(source, button).catch((error) => {
     throw error instanceof Refusal ? error : new Refusal(config.words.notCopied);
   });
+}
+
+/** @param {any} button changes in place, so that the reader keeps their place and focus */
+async function rate(button) {
+  const headers = { Accept: "application/json" };
+  await requestPage(button.formAction, { method: "POST", body: fieldsOf(button.form), headers });
+  for (const thumb of button.parentElement.querySelectorAll("[data-rate]")) {
+    const pressed = thumb === button && thumb.ariaPressed !== "true";
+    thumb.ariaPressed = String(pressed);
+    thumb.formAction = new URL(`../${pressed ? "none" : thumb.dataset.rate}/`, thumb.formAction);
+  }
 }
 
 /** @param {HTMLAnchorElement} link */

@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.history import long_chat
+
 LINES = "A line of the answer.\n\n" * 40
 BELOW = "e => e.scrollHeight - e.clientHeight - e.scrollTop"
 
@@ -61,3 +63,21 @@ def test_a_chat_opens_at_its_end(tab, call):
     tab.settle()
     assert top(tab) > 600
     assert tab.scroller.evaluate(BELOW) < 1
+
+
+def test_rating_an_earlier_answer_keeps_the_place(server, open_tab):
+    tab = open_tab(server.url + long_chat(30).get_absolute_url())
+    good, bad = tab.button("Good answer").first, tab.button("Bad answer").first
+    for thumb, pressed in (
+        (good, "true"),
+        (good, "false"),
+        (good, "true"),
+        (bad, "true"),
+    ):
+        thumb.click()
+        expect(thumb).to_have_attribute("aria-pressed", pressed)
+    expect(bad).to_be_focused()
+    expect(bad).to_be_in_viewport()
+    expect(good).to_have_attribute("aria-pressed", "false")
+    tab.page.reload()
+    expect(bad).to_have_attribute("aria-pressed", "true")
