@@ -17,9 +17,9 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from bench import flicker
+from bench.paced_model import ANSWERS, real_answers
 from streaming.markdown import View, diff, render
 
-ANSWERS = Path(__file__).parents[2] / "shared" / "data" / "answers" / "answers.jsonl"
 FRAME_CHARS = 20
 FULL_RENDER_SAMPLES = 50  # rendering all 5,000 frames afresh would take minutes
 
@@ -220,8 +220,7 @@ def main() -> None:
     options = parser.parse_args()
     if not options.answers.is_file():
         parser.error(f"{options.answers} is missing. Name a file with --answers.")
-    with options.answers.open(encoding="utf-8") as lines:
-        answers = [json.loads(line)["text"] for line in lines]
+    answers = real_answers(options.answers)
 
     reports = {
         "flicker": lambda: report_flicker(answers, options.show),

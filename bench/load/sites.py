@@ -1,0 +1,168 @@
+"""The two servers under load, each fresh and with a model and readers of its own."""
+
+import asyncio
+import os
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+import psutil
+from django.db import connection
+
+from bench.load.readers import Audience, request
+from bench.paced_model import PacedModel
+from bench.site import fresh_server
+from chatapp.chat.models import Message
+from tests.support.client import cookies_for
+
+Headers = dict[str, str]
+
+
+class Site(ABC):
+    def __init__(self, pid: int, port: int, model: PacedModel) -> None:
+        self.process, self.port, self.model = psutil.Process(pid), port, model
+        self.audience = Audience(model)
+
+    @abstractmethod
+    async def ask(self, question: str) -> object:
+        """Start an answer, and a reader for it."""
+
+    @property
+    def cpu_seconds(self) -> float:
+        return sum(self.process.cpu_times()[:2])
+
+    @property
+    def megabytes(self) -> float:
+        return self.process.memory_info().rss / 1e6
+
+
+class Relay(Site):
+    def __init__(self, pid: int, port: int, model: PacedModel) -> None:
+        super().__init__(pid, port, model)
+        self.readers: list[asyncio.Task[None]] = []
+
+    async def ask(self, question: str) -> None:
+        self.readers.append(asyncio.create_task(self._read(question)))
+        while question not in self.model.said:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+
+    async def _read(self, question: str) -> None:
+        async with request(self.port, "POST /", {}, question) as (_, response):
+            async for _record in self.audience.records(response):
+                pass
+
+
+class Answer(NamedTuple):
+    id: int
+    question: str
+    user: Headers
+    reader: asyncio.Task[bool]
+
+
+class Holdfast(Site):
+    def __init__(self, pid: int, port: int, model: PacedModel) -> None:
+        super().__init__(pid, port, model)
+        self.answers: list[Answer] = []
+
+    async def ask(self, question: str) -> Answer | None:
+        """Each question is a new user's. None means that the server had no room."""
+        name = uuid.uuid4().hex
+        user = await asyncio.to_thread(_sign_in, name)
+        form = urlencode({"request_id": uuid.uuid4(), "content": question})
+        if await self.fetch("POST /", user, form) == 503:
+            return None
+        answer_id = await asyncio.to_thread(_answer_to, name)
+        reader = asyncio.create_task(self._read(answer_id, user))
+        self.answers.append(Answer(answer_id, question, user, reader))
+        return self.answers[-1]
+
+    async def fetch(self, line: str, user: Headers, form: str = "") -> int:
+        async with request(self.port, line, user, form) as (status, response):
+            await response.read()
+        assert status < 400 or status == 503, f"{line} gave {status}"
+        return status
+
+    async def page_seconds(self) -> float:
+        started = time.monotonic()
+        await self.fetch("GET /", self.answers[0].user)
+        return time.monotonic() - started
+
+    async def count_whole(self) -> int:
+        """How many answers reached their reader, and are stored as they were said."""
+        followed = [answer for answer in self.answers if await answer.reader]
+        stored = Message.objects.in_bulk([answer.id for answer in followed])
+        return sum(
+            stored[answer.id].text == "".join(self.model.said[answer.question])
+            for answer in followed
+        )
+
+    @property
+    def database_connections(self) -> int:
+        if connection.vendor == "sqlite":  # each has the log open
+            return sum(f.path.endswith("-wal") for f in self.process.open_files())
+        port = int(connection.settings_dict["PORT"])
+        return sum(port in c.raddr for c in self.process.net_connections())
+
+    async def _read(self, answer_id: int, user: Headers) -> bool:
+        line = f"GET /answers/{answer_id}/stream/?cursor=0"
+        async with request(self.port, line, user) as (_, response):
+            return await self.audience.follow(response)
+
+
+def _sign_in(name: str) -> Headers:
+    cookies = cookies_for(name)
+    return {
+        "Cookie": "; ".join(f"{key}={value}" for key, value in cookies.items()),
+        "X-CSRFToken": cookies["csrftoken"],
+        "Content-Type": "application/x-www-form-urlencoded",
+    }
+
+
+def _answer_to(name: str) -> int:
+    return Message.objects.filter(conversation__owner__username=name).latest("id").id
+
+
+@asynccontextmanager
+async def holdfast(postgres: bool, **settings: object) -> AsyncIterator[Holdfast]:
+    model = PacedModel()
+    url = await model.start()
+    with fresh_server(
+        postgres, CHAT_OPENAI_BASE_URL=url, CHAT_OPENAI_MODELS="paced", **settings
+    ) as server:
+        site = Holdfast(server.process.pid, server.port, model)
+        yield site
+        for answer in site.answers:
+            answer.reader.cancel()
+
+
+@asynccontextmanager
+async def relay() -> AsyncIterator[Relay]:
+    model = PacedModel()
+    url = await model.start()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        process = _start_daphne(listener, url)
+        try:
+            site = Relay(process.pid, listener.getsockname()[1], model)
+            yield site
+            for reader in site.readers:
+                reader.cancel()
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _start_daphne(listener: socket.socket, model_url: str) -> subprocess.Popen[bytes]:
+    listener.setblocking(False)
+    options = ["--fd", str(listener.fileno()), "--verbosity", "0"]
+    return subprocess.Popen(
+        [sys.executable, "-m", "daphne", *options, "bench.load.relay:application"],
+        env={"PATH": os.defpath, "MODEL_URL": model_url},
+        pass_fds=[listener.fileno()],
+    )
