@@ -21,6 +21,10 @@ TITLE_CHARS = 80
 SETUP_LINK_SECONDS = 24 * 3600
 LISTEN_BACKLOG = 2048
 
+# The interpreter.
+SWITCH_SECONDS = 0.001  # the loop's wait for the GIL, while a thread renders
+YOUNG_OBJECTS = 10_000  # between collections of garbage; Python's own is 700
+
 # Attachments.
 FILE_BYTES = 30 * MIB  # a long report, or a photograph from any phone
 UPLOAD_BYTES = FILE_BYTES + MIB  # the request that carries one
@@ -109,7 +113,9 @@ MODEL_NAME_CHARS = 200
 
 # The writer.
 TICK_SECONDS = 0.05  # 20 frames a second read as continuous
+TICK_SECONDS_PER_ANSWER = 0.0005  # about what a frame costs
 SLOWEST_TICK_SECONDS = 1
+READ_TURNS = 4  # of the event loop, which a read takes from start to end
 WRITE_RETRY_SECONDS = 0.25
 CHUNK_CHARS = 16 * KIB
 ROWS_PER_STATEMENT = 1000  # well inside what either database takes as parameters
@@ -169,6 +175,10 @@ MATHML_DEPTH = 60  # far inside what Python and HTML parsers can nest
 HIGHLIGHT_LINE_CHARS = 400  # coloured in each line; some lexers are quadratic
 HIGHLIGHT_CONTEXT_LINES = 4  # strings, comments and blocks open at once
 LANGUAGE_CHARS = 32  # the label of a code block
+
+# The sanitizer's verdicts on markup without its text.
+SHAPES = 4096
+SHAPE_CHARS = 1000  # longer markup seldom comes twice
 
 # What a browser checks before it touches the page. Lengths are UTF-16 units.
 BROWSER = {

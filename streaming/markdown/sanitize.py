@@ -1,8 +1,12 @@
 """The one allow-list that all HTML passes on its way out."""
 
 import os
+import re
 import threading
 from collections.abc import Callable
+from functools import lru_cache
+
+from streaming import limits
 
 from .tree import Element, Node, element, to_html
 
@@ -66,6 +70,14 @@ _ANCESTORS = {
 
 PLAIN = element("p", attrs={"class": "plain", "dir": "auto"})  # holds text alone
 
+# HTML so regular that no parser could take its text for markup, or the reverse.
+_REGULAR = re.compile(
+    r"""(?: [^<>&\x00-\x08\x0b-\x1f]++ | &(?:amp|lt|gt);
+          | </?[a-z][a-z0-9]*+ (?:[ ][a-z-]++="[^"<>]*+")*+ > )*+""",
+    re.VERBOSE,
+)
+_WORDS = re.compile(r"(?<![^>])[ \t\n]*+[^<]+")  # a text that is not just blanks
+
 _cleaners = threading.local()  # a bleach cleaner mixes up the texts of two threads
 
 
@@ -82,11 +94,27 @@ def sanitize(html: str, parent: str = "div") -> str:
     if "<" not in html:
         return html
     before, after = _ANCESTORS.get(parent, ("", ""))
-    return _cleaner()(before + html + after).removeprefix(before).removesuffix(after)
-
-
-def _cleaner() -> Callable[[str], str]:
+    whole = before + html + after
     name = "nh3" if os.environ.get("CHAT_SANITIZER") == "nh3" else "bleach"
+    if (shape := _shape(whole)) and _passes_unchanged(shape, name):
+        return html
+    return _cleaner(name)(whole).removeprefix(before).removesuffix(after)
+
+
+def _shape(html: str) -> str | None:
+    """The same tags and attributes, with an `x` for each escaped text."""
+    if not _REGULAR.fullmatch(html):
+        return None
+    shape = _WORDS.sub("x", html)
+    return shape if len(shape) <= limits.SHAPE_CHARS else None
+
+
+@lru_cache(limits.SHAPES)  # patches bring the same markup again, with other words
+def _passes_unchanged(shape: str, name: str) -> bool:
+    return _cleaner(name)(shape) == shape
+
+
+def _cleaner(name: str) -> Callable[[str], str]:
     cleaners: dict[str, Callable[[str], str]] = vars(_cleaners)
     if name not in cleaners:
         cleaners[name] = _nh3() if name == "nh3" else _bleach()
