@@ -11,6 +11,7 @@ HEARTBEAT = b":\n\n"
 
 # Only these end a line. U+2028 and its like are text, and do come unescaped.
 _LINE_END = re.compile(rb"\r\n|\r|\n")
+_USUAL_RECORD = re.compile(rb"(?:event: ([a-z_]++)\n)?data: ([^\n]*+)\n\n")
 
 
 class Record(NamedTuple):
@@ -46,6 +47,9 @@ class Decoder:
         """Yield the chunk's records one per demand. Exhaust it before the next feed."""
         if not chunk:
             return
+        if record := self._whole_record(chunk):
+            yield record
+            return
         start = 1 if self._after_cr and chunk.startswith(b"\n") else 0
         self._after_cr = chunk.endswith(b"\r")
         for line_end in _LINE_END.finditer(chunk, start):
@@ -55,6 +59,18 @@ class Decoder:
                 yield record
         if start < len(chunk):
             self._hold(chunk[start:], ends_line=False)
+
+    def _whole_record(self, chunk: bytes) -> Record | None:
+        """A short cut for what nearly every chunk is: one record, and no more."""
+        if self.carry or len(chunk) > self._limit or b"\r" in chunk:
+            return None
+        if not (match := _USUAL_RECORD.fullmatch(chunk)):
+            return None
+        self._at_start = self._after_cr = False
+        try:
+            return Record((match[1] or b"message").decode(), match[2].decode())
+        except UnicodeDecodeError:
+            raise StreamError(Reason.INVALID_UTF8) from None
 
     def _hold(self, piece: bytes, *, ends_line: bool) -> None:
         if self.carry + len(piece) > self._limit:

@@ -42,4 +42,5 @@ def _storable_delta(delta: Content, text: str) -> Content:
             storable(x[: limits.CALL_NAME_CHARS]) for x in (delta.id, delta.name)
         )
         return ToolCall(storable(text), delta.index, id_, name)
-    return replace(delta, text=storable(text))
+    text = storable(text)
+    return delta if text == delta.text else replace(delta, text=text)

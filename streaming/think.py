@@ -23,7 +23,7 @@ class ThinkSplitter:
         self._held = ""  # what may yet turn out to be a tag
 
     def feed(self, delta: Content) -> Iterator[Content]:
-        if not isinstance(delta, Text):
+        if self._state is _State.ANSWERING or not isinstance(delta, Text):
             yield delta
             return
         self._held += delta.text

@@ -41,7 +41,11 @@ class ChatCompletions:
             if not self._finished:
                 yield from self._finish(Finish(None))
         elif record.data and (record.event == "message" or "{" in record.data):
-            yield from self._read_chunk(parse(record.data))
+            chunk = parse(record.data)
+            if text := _only_text(chunk):
+                yield Text(text)
+            else:
+                yield from self._read_chunk(chunk)
 
     def _read_chunk(self, chunk: Json) -> Iterator[Delta]:
         groq = get(chunk, "x_groq", dict)
@@ -82,6 +86,25 @@ class ChatCompletions:
             yield Text(text)
         for fragment in objects(delta, "tool_calls"):
             yield self._calls.read(fragment)
+
+
+def _only_text(chunk: Json) -> str:
+    """A short cut for what nearly every chunk is: some text, and nothing else."""
+    try:
+        (choice,) = chunk["choices"]
+        delta = choice["delta"]
+        text = delta["content"]
+    except (KeyError, TypeError, ValueError):
+        return ""
+    if choice.get("finish_reason") is not None or not isinstance(text, str):
+        return ""
+    for name in ("usage", "error", "x_groq"):
+        if chunk.get(name) is not None:
+            return ""
+    for name, value in delta.items():
+        if value is not None and name not in ("content", "role"):
+            return ""
+    return text
 
 
 def _reasoning(delta: Json) -> str:
