@@ -1,15 +1,18 @@
 """One generation: ask a provider, hold it to the deadlines, and say how it ended."""
 
 import asyncio
+import math
 import random
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
 
 from streaming import limits
+from streaming.deadline import Deadline
 from streaming.deltas import Content, Finish, Receipt, Trimmed, Usage
 from streaming.intake import Intake
 from streaming.meter import Meter, Reading
+from streaming.pace import Pace
 from streaming.prompt import Prompt
 from streaming.providers.base import Provider
 from streaming.reasons import Reason, StreamError
@@ -43,12 +46,14 @@ class Generation:
         emit: Callable[[Content], None],
         *,
         double_escaped: bool = False,
+        pace: Pace | None = None,
     ) -> None:
         self.meter = Meter()
         self._provider = provider
         self._prompt = prompt
         self._tuning = tuning
         self._emit = emit
+        self._pace = pace or Pace()
         is_json = prompt.schema is not None
         self._intake = Intake(is_json=is_json, double_escaped=double_escaped)
         self._spoke = False
@@ -112,11 +117,10 @@ class Generation:
         return await self._ask()
 
     async def _ask(self) -> None:
-        clock = asyncio.get_running_loop().time
         self.meter.asking(self._prompt)
         try:
             async with (
-                asyncio.timeout(self._tuning.first_token_seconds) as deadline,
+                Deadline.after(self._tuning.first_token_seconds) as deadline,
                 aclosing(self._provider.stream(self._prompt)) as deltas,
             ):
                 # Keep-alives are not deltas, so they move no deadline.
@@ -128,7 +132,7 @@ class Generation:
                     elif isinstance(delta, Finish):
                         if not (self._finish and self._finish.reason):
                             self._finish = delta
-                        deadline.reschedule(clock() + limits.TRAILER_SECONDS)
+                        deadline.allow(limits.TRAILER_SECONDS)
                     else:
                         if self._prompt.trimmed and not self._spoke:
                             self._emit(Trimmed())
@@ -136,7 +140,10 @@ class Generation:
                         for content in self._intake.feed(delta):
                             self.meter.heard(content)
                             self._emit(content)
-                        deadline.reschedule(clock() + self._tuning.idle_seconds)
+                        if self._pace.is_held:
+                            deadline.allow(math.inf)  # this silence is our own
+                            await self._pace.wait()
+                        deadline.allow(self._tuning.idle_seconds)
         except StreamError as error:
             self.meter.request_id = error.request_id or self.meter.request_id
             if not self._spoke:

@@ -11,6 +11,7 @@ from chatapp.live import metrics, rounds
 from chatapp.live.outbox import Outbox
 from chatapp.live.threads import Database, DatabaseAwayError
 from streaming import limits
+from streaming.pace import Pace
 
 logger = logging.getLogger(__name__)
 
@@ -32,12 +33,14 @@ class Writer:
         self._database = Database(1, "writer")
         self._outboxes: dict[int, Outbox] = {}
         self._work = asyncio.Event()
+        self._pace = Pace()
         self._renewal_seconds = lease_seconds / limits.RENEWALS_PER_LEASE
         self._renew_at = 0.0
         self.failing = False
 
     def open(self, answer_id: int) -> Outbox:
-        outbox = self._outboxes[answer_id] = Outbox(answer_id, self._work.set)
+        outbox = Outbox(answer_id, self._work.set, self._pace)
+        self._outboxes[answer_id] = outbox
         return outbox
 
     def check_leases(self) -> None:
@@ -52,14 +55,16 @@ class Writer:
                 async with asyncio.timeout(self._renewal_seconds):
                     await self._work.wait()
             self._work.clear()
-            await asyncio.sleep(await self._tick())
+            async with self._pace.held():
+                await asyncio.sleep(await self._tick())
 
     async def _tick(self) -> float:
         """Write what is due, and return the pause before the next tick."""
         started = time.monotonic()
         try:
             await self._renew_leases()
-            await self._commit([e for o in self._outboxes.values() if (e := o.seal())])
+            entries = [e for o in self._outboxes.values() if (e := o.seal())]
+            await self._commit(entries)
             await self._end_answers()
         except DatabaseAwayError as error:
             if not self.failing:
@@ -70,9 +75,7 @@ class Writer:
         if self.failing:
             logger.warning("writes work again")
             self.failing = False
-        # Resting as long as the work took makes frames coarser under load.
-        took = time.monotonic() - started
-        return min(max(limits.TICK_SECONDS - took, took), limits.SLOWEST_TICK_SECONDS)
+        return pause_after(len(entries), time.monotonic() - started)
 
     async def _renew_leases(self) -> None:
         now = time.monotonic()
@@ -124,6 +127,12 @@ class Writer:
     def _lose(self, answer_id: int) -> None:
         self._outboxes[answer_id].discard()
         self._listener.lost(answer_id)
+
+
+def pause_after(answers: int, took: float) -> float:
+    """Frames grow coarser as more answers speak, or as the database slows."""
+    tick = limits.TICK_SECONDS + answers * limits.TICK_SECONDS_PER_ANSWER
+    return min(max(tick - took, took), limits.SLOWEST_TICK_SECONDS)
 
 
 def log_refusal(answer_id: int, error: Exception) -> None:
