@@ -5,6 +5,7 @@ reader that has stalled, and has no start-up or shutdown hooks.
 """
 
 import asyncio
+import gc
 import signal
 import sys
 from collections.abc import Callable
@@ -125,8 +126,10 @@ class Server(daphne.server.Server):  # type: ignore[misc]
 
     def run(self) -> None:
         http_protocol.WebRequest = Request
-        # While a thread renders, the loop waits this long for the GIL after each call.
-        sys.setswitchinterval(0.001)
+        sys.setswitchinterval(limits.SWITCH_SECONDS)
+        # A collection stops every answer, so spare it all that start-up has loaded.
+        gc.freeze()
+        gc.set_threshold(limits.YOUNG_OBJECTS)
         reactor.callWhenRunning(reactor.callLater, 0, self._start)
         super().run()
 
