@@ -64,6 +64,7 @@ class Runner:
             settings.TUNING,
             self._emit,
             double_escaped=offer.is_double_escaped,
+            pace=self._outbox.pace,
         )
         outcome = await self._generation.run()
         if outcome.reason is None:
