@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
+from typing import Final
 
 Attrs = tuple[tuple[str, str], ...]
 
 VOID_TAGS = frozenset({"br", "hr", "input"})
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+# Fields are Final and not frozen, which would triple the cost of making a node.
+@dataclass(slots=True, eq=False, repr=False)
 class Link:
     """The last of a row of siblings. Rows with the same start share its links.
 
@@ -19,17 +21,17 @@ class Link:
     not copy it. They are one node in the DOM, and `count` counts DOM nodes.
     """
 
-    before: Link | None
-    node: Node
-    length: int
-    count: int
+    before: Final[Link | None]
+    node: Final[Node]
+    length: Final[int]
+    count: Final[int]
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Element:
-    tag: str
-    attrs: Attrs = ()
-    last: Link | None = None
+    tag: Final[str]
+    attrs: Final[Attrs] = ()
+    last: Final[Link | None] = None
 
     def plus(self, nodes: Iterable[Node]) -> Element:
         """This element with more children."""
