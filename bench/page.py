@@ -7,13 +7,13 @@ from pathlib import Path
 
 from bench.peers.contender import Contender
 from bench.peers.meter import Meter
-from bench.peers.model import mock_model
 from bench.peers.products import Holdfast
 from bench.peers.visit import chromium
 from bench.peers.workload import USUAL
 from chatapp.config.storage import SQLITE_FILE
 from tests.support.databases import connected_to
 from tests.support.history import long_chat
+from tests.support.model import ModelServer
 
 LENGTHS, RUNS = (2, 500), 3
 
@@ -23,7 +23,7 @@ def main() -> None:
     seconds: dict[int, list[float]] = {length: [] for length in LENGTHS}
     with (
         tempfile.TemporaryDirectory() as folder,
-        mock_model() as model,
+        ModelServer() as model,
         chromium() as browser,
     ):
         product = Holdfast(Path(folder) / "ours", model.url)

@@ -16,6 +16,8 @@ def main() -> None:
         return
     os.umask(0o077)  # the database holds every chat and every session's cookie
     os.environ["DJANGO_SETTINGS_MODULE"] = "chatapp.settings"
+    # daphne's WebSocket library would parse C to speed up what Holdfast never uses.
+    os.environ["AUTOBAHN_USE_NVX"] = "0"
     try:
         # Left to Django, a wrong setting would read "Unknown command: 'serve'".
         django.setup()

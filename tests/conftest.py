@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from playwright.sync_api import sync_playwright
 from tests import SECRET_KEY
 from tests.support.client import Client, cookies_for
 from tests.support.databases import database, postgres, sqlite_template  # noqa: F401
-from tests.support.holdfast import MANAGE, Holdfast
+from tests.support.holdfast import ForkedHoldfast, Holdfast
 from tests.support.model import ModelServer
 from tests.support.needs import missing
 from tests.support.notes import notes  # noqa: F401
@@ -58,7 +59,7 @@ def serve(tmp_path, database, model):  # noqa: F811
     """Starts a server on the test's database and model, with any other settings."""
     servers = []
 
-    def start(*, wait=True, command=MANAGE, **settings):
+    def start(*, wait=True, command=None, **settings):
         usual = {
             "DATABASE_URL": database,
             "SECRET_KEY": SECRET_KEY,
@@ -66,7 +67,8 @@ def serve(tmp_path, database, model):  # noqa: F811
             "CHAT_OPENAI_MODELS": "alpha,beta",
         }
         folder = tmp_path / f"server{len(servers)}"
-        servers.append(Holdfast(folder, usual | settings, command))
+        kind = partial(Holdfast, command=command) if command else ForkedHoldfast
+        servers.append(kind(folder, usual | settings))
         return servers[-1].start() if wait else servers[-1].launch()
 
     yield start

@@ -9,9 +9,9 @@ from pathlib import Path
 from bench.peers import report
 from bench.peers.contender import Contender
 from bench.peers.meter import Meter
-from bench.peers.model import mock_model
 from bench.peers.products import Holdfast, OpenWebUI, Product
 from bench.peers.visit import chromium
+from tests.support.model import ModelServer
 
 
 def main() -> None:
@@ -26,7 +26,7 @@ def main() -> None:
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        model = stack.enter_context(mock_model())
+        model = stack.enter_context(ModelServer())
         browser = stack.enter_context(chromium())
         products: list[Product] = [Holdfast(folder / "ours", model.url)]
         if options.open_webui:

@@ -1,4 +1,4 @@
-"""What differs between the two chats: how each starts, and where its page has things."""
+"""What differs between the two chats: how each starts, and its page's selectors."""
 
 import os
 import subprocess

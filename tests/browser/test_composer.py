@@ -140,7 +140,7 @@ def test_copy_gives_the_source_with_no_repair_or_reasoning(context, tab, model, 
     model.next_call().think("Hm").say("# 你好\n\n**open `code").drop()
     tab.ends("interrupted", "upstream_closed")
     tab.button("Copy message").last.click()
-    expect(tab.page.locator(".copied")).to_have_count(1)
+    expect(tab.page.locator("#announcer")).to_contain_text("Copied")
     assert tab.page.evaluate("paste.readText()") == "# 你好\n\n**open `code"
 
 

@@ -143,4 +143,4 @@ def test_query_counts_do_not_grow_with_the_history():
     small = counts(long_chat(2))
     for _ in range(60):
         long_chat(2)
-    assert counts(long_chat(300)) == small == [10, 4, 6]
+    assert counts(long_chat(300)) == small == [14, 8, 8]

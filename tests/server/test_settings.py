@@ -130,7 +130,7 @@ def test_the_defaults_are_safe(tmp_path, model):
         listening = [c.laddr.ip for c in server.usage.net_connections()]
         assert listening == ["127.0.0.1"]
         assert "DEBUG" not in httpx.get(f"{server.url}/nothing/").text
-        assert httpx.get(f"{server.url}/accounts/signup/").status_code == 404
+        assert "No new accounts" in httpx.get(f"{server.url}/accounts/signup/").text
         secret = tmp_path / "data" / "secret_key"
         first = secret.read_text()
         assert len(first) >= 50

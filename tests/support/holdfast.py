@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from tests.support.forks import Forked
 from tests.support.waiting import PATIENCE, until
 
 ROOT = Path(__file__).parents[2]
@@ -93,3 +94,14 @@ class Holdfast:
     @property
     def peer_ports(self):
         return {c.raddr.port for c in self.usage.net_connections() if c.raddr}
+
+
+class ForkedHoldfast(Holdfast):
+    """The same `manage.py serve`, which starts sooner."""
+
+    def launch(self):
+        self._log.write_text("")
+        arguments = [ROOT / "manage.py", "serve", "--port", self.port]
+        settings = environment(self._settings)
+        self.process = Forked(arguments, self._folder, settings, self._log)
+        return self

@@ -132,6 +132,9 @@ class ModelServer(ThreadingHTTPServer):
     def next_call(self):
         return self.waiting.get(timeout=PATIENCE)
 
+    def __exit__(self, *error):
+        self.stop()
+
     def stop(self):
         for call in self.calls:
             call.drop()
@@ -152,6 +155,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.listed_with = self.headers
         status, names = self.server.listing
         self.send_response(status)
+        self.send_header("Content-Type", "application/json")
         self.end_headers()
         self.wfile.write(json.dumps({"data": [{"id": n} for n in names]}).encode())
 

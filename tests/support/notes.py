@@ -1,12 +1,13 @@
 """The notes server, set up as an admin would."""
 
 import json
-import subprocess
+import os
 import sys
 from pathlib import Path
 
 import pytest
 
+from tests.support.forks import Forked
 from tests.support.services import free_port, is_listening
 from tests.support.waiting import until
 
@@ -47,7 +48,7 @@ def notes(request, tmp_path):
         return
     port = free_port()
     configure(type="http", url=f"http://127.0.0.1:{port}/mcp")
-    made.process = subprocess.Popen([sys.executable, *arguments, str(port)])
+    made.process = Forked([*arguments, port], tmp_path, dict(os.environ), os.devnull)
     until(lambda: is_listening(port))
     yield made
     made.process.kill()
