@@ -5,13 +5,19 @@ from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.models import SocialAccount, SocialLogin
 from django.conf import settings
+from django.core.cache import cache
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 
 from chatapp.accounts import first_admin
 from chatapp.accounts.models import User
+from streaming import limits
 
 logger = logging.getLogger(__name__)
 
@@ -43,8 +49,9 @@ class SignOnAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest, sociallogin: object) -> bool:
         return settings.OIDC_SIGNUP != "closed" and not first_admin.is_needed()
 
-    def new_user(self, request: HttpRequest, sociallogin: object) -> User:
-        is_open = settings.OIDC_SIGNUP == "open"
+    def new_user(self, request: HttpRequest, sociallogin: SocialLogin) -> User:
+        has_left = cache.get(_departure(sociallogin.account))
+        is_open = settings.OIDC_SIGNUP == "open" and not has_left
         return User(is_active=is_open, awaits_approval=not is_open)
 
     def get_connect_redirect_url(self, request: HttpRequest, account: object) -> str:
@@ -55,3 +62,13 @@ class SignOnAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     ) -> None:
         cause = type(facts["exception"]).__name__ if facts["exception"] else None
         logger.warning("single sign-on failed", extra={"error": cause})
+
+
+@receiver(post_delete, sender=SocialAccount)
+def _remember_departure(instance: SocialAccount, **_: Any) -> None:
+    """Or deleting one's account and signing in again would bring a new budget."""
+    cache.set(_departure(instance), True, limits.DEPARTURE_SECONDS)
+
+
+def _departure(account: SocialAccount) -> str:
+    return salted_hmac("holdfast.departures", account.uid).hexdigest()

@@ -8,6 +8,16 @@ class User(AbstractUser):
     awaits_approval = models.BooleanField(default=False)  # and is inactive meanwhile
 
     @property
+    def has_rights(self) -> bool:
+        """Beyond chatting, and whether or not the account is enabled."""
+        return (
+            self.is_superuser
+            or self.is_staff
+            or self.user_permissions.exists()
+            or self.groups.exclude(permissions=None).exists()
+        )
+
+    @property
     def is_last_admin(self) -> bool:
         others = User.objects.filter(is_superuser=True, is_active=True)
         return self.is_superuser and not others.exclude(id=self.id).exists()

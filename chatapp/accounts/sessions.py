@@ -1,8 +1,10 @@
 from typing import NamedTuple
 
-from django.contrib.auth import get_user
+from django.contrib.auth import SESSION_KEY, get_user
 from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.sessions.models import Session
 from django.http import HttpRequest
+from django.utils import timezone
 
 
 class Ticket(NamedTuple):
@@ -18,3 +20,10 @@ class Ticket(NamedTuple):
         request.session = SessionStore(self.session_key)
         user = get_user(request)
         return user.has_perm(self.permission) if self.permission else user.is_active
+
+
+def end_all(user_id: int) -> None:
+    """Django only ignores a disabled user's sessions, so enabling would revive them."""
+    for session in Session.objects.filter(expire_date__gt=timezone.now()):
+        if SessionStore().decode(session.session_data).get(SESSION_KEY) == str(user_id):
+            session.delete()

@@ -19,6 +19,11 @@ from chatapp.web.access import user_of
 from streaming import limits
 from streaming.reasons import StreamError
 
+_DELETING_OPENS = _(
+    "This deletes only the rules. While its provider offers all its models, everyone "
+    "can then use the model, at no price. To withdraw a model, untick “Enabled”."
+)
+
 
 class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
     key = forms.CharField(
@@ -48,7 +53,7 @@ class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
         if "@" in url:
             raise forms.ValidationError(gettext("Keep passwords out of the URL."))
         try:
-            return checked_url("The URL", url, protocol or "openai")
+            return checked_url("This URL", url, protocol or "openai")
         except ImproperlyConfigured as error:
             raise forms.ValidationError(str(error)) from None
 
@@ -151,8 +156,12 @@ class Providers(Testable):
         count = len(trials.list_models(row))
         return gettext("It works. Models listed: %d.") % count
 
+    def has_models_permission(self, request: HttpRequest) -> bool:
+        may_add = request.user.has_perm("catalog.add_modelprofile")
+        return may_add and self.has_change_permission(request)
+
     @admin.action(
-        description=_("Add its models, to set them up"), permissions=["change"]
+        description=_("Add its models, to set them up"), permissions=["models"]
     )
     def add_models(self, request: HttpRequest, rows: QuerySet[Provider]) -> None:
         for row in rows:
@@ -161,9 +170,13 @@ class Providers(Testable):
             except StreamError as error:
                 messages.error(request, f"{row}: {error.reason}")
                 continue
-            added = (ModelProfile(provider=row, name=name) for name in names)
+            # This must offer nothing that was not on offer.
+            added = (
+                ModelProfile(provider=row, name=name, is_enabled=row.offers_all)
+                for name in names
+            )
             ModelProfile.objects.bulk_create(added, ignore_conflicts=True)
-            done = gettext("They are now under Models: %d.") % len(names)
+            done = gettext("Its models are now under Models: %d.") % len(names)
             messages.success(request, f"{row}: {done}")
 
     @admin.display(description=_("base URL"))
@@ -185,7 +198,7 @@ class Providers(Testable):
 class Models(Testable):
     form = ProfileForm
     list_display = [
-        *("name", "provider", "display_name", "is_enabled", "open_to"),
+        *("name", "provider", "is_enabled", "open_to"),
         *("input_price", "output_price"),
     ]
     list_editable = ["is_enabled", "input_price", "output_price"]
@@ -216,6 +229,15 @@ class Models(Testable):
     def get_queryset(self, request: HttpRequest) -> QuerySet[ModelProfile]:
         profiles = super().get_queryset(request)
         return profiles.select_related("provider").prefetch_related("groups")
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        """Under another name, its rules would leave the model that they are for."""
+        return ["provider", "name"] if obj else []
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        if any(row.provider.offers_all for row in objs) and "post" not in request.POST:
+            messages.warning(request, _DELETING_OPENS)
+        return super().get_deleted_objects(objs, request)
 
     def save_model(self, request: HttpRequest, obj: ModelProfile, *args: Any) -> None:
         if obj.is_default:

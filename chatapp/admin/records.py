@@ -46,7 +46,7 @@ class ReadOnly(admin.ModelAdmin):  # type: ignore[type-arg]
 @admin.register(UsageRecord)
 class Usage(ReadOnly):
     list_display = [
-        *("started_at", "answer", "user", "model"),
+        *("started", "answer", "user", "model"),
         *("input_tokens", "output_tokens", "spent", "is_estimated"),
     ]
     list_filter = ["started_at", "status", "is_estimated", "is_tool_round", "user"]
@@ -56,6 +56,10 @@ class Usage(ReadOnly):
         *("is_tool_round", "first_token_ms", "input_tokens", "output_tokens"),
         *("is_estimated", "cost", "request_id"),
     ]
+
+    @admin.display(description=_("started"), ordering="started_at")
+    def started(self, record: UsageRecord) -> str:
+        return f"{record.started_at:%Y-%m-%d %H:%M}"
 
     @admin.display(description=_("Answer"))
     def answer(self, record: UsageRecord) -> str:
@@ -68,14 +72,7 @@ class Usage(ReadOnly):
 
 @admin.register(Read)
 class AccessLog(ReadOnly):
-    exported = [
-        "at",
-        "reader",
-        "route",
-        "owner",
-        "conversation_id",
-        "query",
-    ]
+    exported = ["at", "reader", "route", "owner", "conversation_id", "query"]
     list_display = ["at", "reader", "route", "owner", "chat", "query"]
     list_filter = ["at", "route", "reader"]
     search_fields = ["=reader", "=owner", "conversation_id"]

@@ -1,12 +1,20 @@
-"""Accounts and their allowances."""
+"""Accounts and groups.
 
+Whoever may change an account can sign in as it. So only a superuser gives rights,
+or changes an account that has any.
+"""
+
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.admin import GroupAdmin, UserAdmin
+from django.contrib.auth.forms import UserChangeForm
+from django.contrib.auth.models import Group
 from django.core.exceptions import PermissionDenied
-from django.db.models import F, QuerySet
+from django.db import transaction
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.utils.translation import gettext
@@ -14,35 +22,40 @@ from django.utils.translation import gettext_lazy as _
 
 from chatapp.accounts.links import new_password_link
 from chatapp.accounts.models import User
+from chatapp.admin.allowances import OwnAllowance
 from chatapp.chat import keeping
 from chatapp.review.access import admin_page
-from chatapp.spending.models import Allowance
-
-_LIMITS: list[Any] = [
-    Allowance.LIMITS[0:2],
-    Allowance.LIMITS[2:4],
-    Allowance.LIMITS[4:6],
-]
+from chatapp.web.access import user_of
 
 
-class InvitationForm(forms.ModelForm):  # type: ignore[type-arg]
+class UniqueNameForm(forms.ModelForm):  # type: ignore[type-arg]
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        others = User.objects.exclude(id=self.instance.id)
+        if others.filter(username__iexact=name).exists():  # as in signing in
+            raise self.instance.unique_error_message(User, ["username"])
+        return name
+
+
+class ChangeForm(UniqueNameForm, UserChangeForm):  # type: ignore[type-arg]
+    pass
+
+
+class InvitationForm(UniqueNameForm):
     class Meta:
         model = User
         fields = ["username", "groups"]
         widgets = {"groups": forms.CheckboxSelectMultiple}
         help_texts = {"username": "", "groups": ""}
 
-    def clean_username(self) -> str:
-        name: str = self.cleaned_data["username"]
-        if User.objects.filter(username__iexact=name).exists():  # as in signing in
-            raise self.instance.unique_error_message(User, ["username"])
-        return name
+
+def _may_manage(request: HttpRequest, user: User | None) -> bool:
+    return user_of(request).is_superuser or not (user and user.has_rights)
 
 
-class OwnAllowance(admin.StackedInline):  # type: ignore[type-arg]
-    model = Allowance
-    fields = [*_LIMITS, "ignores_defaults"]
-    verbose_name_plural = _("allowance")
+def _groups_to_give(request: HttpRequest) -> QuerySet[Group]:
+    groups = Group.objects.all()
+    return groups if user_of(request).is_superuser else groups.filter(permissions=None)
 
 
 class StateFilter(admin.SimpleListFilter):
@@ -63,7 +76,8 @@ class StateFilter(admin.SimpleListFilter):
 
 @admin.register(User)
 class Users(UserAdmin):  # type: ignore[type-arg]
-    list_display = ["username", "email", "state", "teams", "is_superuser", "last_login"]
+    form = ChangeForm
+    list_display = ["username", "state", "teams", "is_superuser", "last_login"]
     list_filter = [StateFilter, "is_superuser", "groups"]
     actions = ["enable", "disable", "reset"]
     change_list_template = "admin/users.html"
@@ -84,11 +98,24 @@ class Users(UserAdmin):  # type: ignore[type-arg]
         return not is_private and super().lookup_allowed(lookup, value, request)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        """Nobody can lock themselves out, so there is always an admin."""
+        if not user_of(request).is_superuser:
+            return ["is_staff", "is_superuser", "user_permissions"]
+        # No superuser can lock themselves out, so there is always one.
         return ["is_active", "is_staff", "is_superuser"] if obj == request.user else []
 
+    def formfield_for_manytomany(
+        self, db_field: Any, request: HttpRequest, **kwargs: Any
+    ) -> Any:
+        if db_field.name == "groups":
+            kwargs["queryset"] = _groups_to_give(request)
+        return super().formfield_for_manytomany(db_field, request, **kwargs)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return _may_manage(request, obj) and super().has_change_permission(request, obj)
+
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return obj != request.user and super().has_delete_permission(request, obj)
+        is_allowed = obj != request.user and _may_manage(request, obj)
+        return is_allowed and super().has_delete_permission(request, obj)
 
     def save_model(self, request: HttpRequest, obj: User, *args: Any) -> None:
         obj.awaits_approval &= not obj.is_active
@@ -101,11 +128,12 @@ class Users(UserAdmin):  # type: ignore[type-arg]
             gettext("%(user)s, with all their chats and files") % {"user": user}
             for user in objs
         ]
-        lacking = {gettext("your own account")} if request.user in objs else set()
+        lacking = {str(u) for u in objs if not self.has_delete_permission(request, u)}
         return lines, {self.opts.verbose_name_plural: len(lines)}, lacking, []
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
-        keeping.delete_account(obj)
+        # Afterwards, since the page's transaction would hold up every running answer.
+        transaction.on_commit(partial(keeping.delete_account, obj))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
         for user in queryset:
@@ -134,7 +162,9 @@ class Users(UserAdmin):  # type: ignore[type-arg]
 
     @admin.action(description=_("Reset password, by link"), permissions=["change"])
     def reset(self, request: HttpRequest, users: QuerySet[User]) -> HttpResponse | None:
-        others = self._others(request, users)
+        for user in users.filter(is_active=False):
+            messages.warning(request, gettext("Enable %s first.") % user)
+        others = self._others(request, users.filter(is_active=True))
         for user in others:
             self.log_change(request, user, "Reset the password.")
         return self._links(request, others) if others else None
@@ -145,6 +175,7 @@ class Users(UserAdmin):  # type: ignore[type-arg]
         ):
             raise PermissionDenied
         form = InvitationForm(request.POST or None)
+        form.fields["groups"].queryset = _groups_to_give(request)  # type: ignore[attr-defined]
         if not form.is_valid():
             return admin_page(
                 request, "admin/invite.html", _("Invite by link"), form=form
@@ -169,29 +200,22 @@ class Users(UserAdmin):  # type: ignore[type-arg]
         messages.success(request, gettext("Accounts changed: %d.") % len(others))
 
     def _others(self, request: HttpRequest, users: QuerySet[User]) -> list[User]:
-        if request.user in users:
-            messages.warning(request, gettext("Your own account was left as it is."))
-        return [user for user in users if user != request.user]
+        """Django checks no row's permission for an action."""
+        others = []
+        for user in users:
+            if user == request.user:
+                messages.warning(request, _("Your own account was left as it is."))
+            elif not _may_manage(request, user):
+                messages.warning(request, _("Only a superuser can change %s.") % user)
+            else:
+                others.append(user)
+        return others
 
 
-@admin.register(Allowance)
-class Allowances(admin.ModelAdmin):  # type: ignore[type-arg]
-    list_display = ["whose", *Allowance.LIMITS, "ignores_defaults"]
-    list_select_related = ["user"]
-    ordering = [F("user__username").asc(nulls_first=True)]
+admin.site.unregister(Group)
 
-    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        if obj and not obj.user:
-            fields, blank = _LIMITS, _("A blank limit means no limit.")
-        else:
-            fields = ["user", *_LIMITS, "ignores_defaults"]
-            blank = _("A blank limit is the default's.")
-        return [(None, {"fields": fields, "description": blank})]
 
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        is_defaults = obj and not obj.user
-        return not is_defaults and super().has_delete_permission(request, obj)
-
-    @admin.display(description=_("user"))
-    def whose(self, allowance: Allowance) -> str:
-        return str(allowance)
+@admin.register(Group)
+class Groups(GroupAdmin):
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return [] if user_of(request).is_superuser else ["permissions"]

@@ -1,10 +1,11 @@
 """The models that one user may ask. Every request for an answer is checked here."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import Group
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext, gettext_lazy
 
 from chatapp.accounts.models import User
@@ -25,7 +26,7 @@ class Menu:
         self.offers: dict[str, Offer] = {}  # by key
         self.problems: list[str] = []  # why a provider has no models on offer
         self.providers = in_use()
-        profiles = _profiles_seen_by(user)
+        profiles = list(_profiles_seen_by(user.id))
         for provider in self.providers:
             own = {p.name: p for p in profiles if p.provider_id == provider.id}
             self.offers |= {offer.key: offer for offer in self._offers(provider, own)}
@@ -77,13 +78,23 @@ def local_among(providers: list[Provider]) -> Local | None:
     return source.local() if any(p.name == LOCAL for p in providers) else None
 
 
+def is_withdrawn(offer: Offer, user_id: int) -> bool:
+    """By an admin, since it was chosen. This asks no provider for its list."""
+    provider = next((p for p in in_use() if p.name == offer.source), None)
+    if provider is None:
+        return True
+    rows = _profiles_seen_by(user_id).filter(provider=provider.id, name=offer.name)
+    is_allowed = rows.values_list("is_allowed", flat=True).first()
+    return not (provider.offers_all if is_allowed is None else is_allowed)
+
+
 def list_environment() -> None:
     """Give the environment's providers rows, so that an admin can set them up."""
     rows = (Provider(name=name) for name in environment_names())
     Provider.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-def _profiles_seen_by(user: User) -> list[ModelProfile]:
+def _profiles_seen_by(user_id: int) -> QuerySet[Any]:
     groups = Group.objects.filter(modelprofile=OuterRef("id"))
-    admits = ~Exists(groups) | Exists(groups.filter(user=user))
-    return list(ModelProfile.objects.annotate(is_allowed=Q(is_enabled=True) & admits))
+    admits = ~Exists(groups) | Exists(groups.filter(user=user_id))
+    return ModelProfile.objects.annotate(is_allowed=Q(is_enabled=True) & admits)

@@ -1,5 +1,6 @@
 """Renaming and deleting conversations, and what goes with an account."""
 
+import time
 from datetime import datetime
 from typing import Any
 
@@ -7,11 +8,13 @@ from django.db import transaction
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
+from chatapp.accounts import sessions
 from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
 from chatapp.chat import index, turns
 from chatapp.chat.ending import end_answer, end_turn
 from chatapp.chat.models import Conversation, Message, SearchEntry, Status
+from streaming import limits
 from streaming.reasons import Reason
 
 
@@ -53,12 +56,14 @@ def delete_account(user: User) -> None:
     user.save(update_fields=["is_active"])
     for conversation in user.conversations.only("id", "owner"):
         delete(conversation)
+        time.sleep(limits.DELETION_PAUSE_SECONDS)  # SQLite's waiters only poll its lock
     user.delete()
 
 
 @receiver(post_save, sender=User)
-def _end_answers_if_disabled(instance: User, created: bool, **_: Any) -> None:
+def _end_everything_if_disabled(instance: User, created: bool, **_: Any) -> None:
     if not (instance.is_active or created):
+        sessions.end_all(instance.id)
         running = Message.objects.filter(status=Status.STREAMING).order_by("id")
         theirs = running.filter(conversation__owner=instance)
         for answer_id in theirs.values_list("id", flat=True):

@@ -38,7 +38,7 @@ def checked_url(name: str, url: str, protocol: str) -> str:
     if not example.endswith("/v1"):
         doubled.append("/v1")
     for ending in filter(url.endswith, doubled):
-        raise ImproperlyConfigured(f"Leave {ending} off the end of {name}.")
+        raise ImproperlyConfigured(f"{name} must not end in {ending}.")
     return url
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from django.conf import settings
 from django.db import transaction
 
-from chatapp.catalog import toolbox
+from chatapp.catalog import menu, toolbox
 from chatapp.catalog.offers import Offer
 from chatapp.chat import calls, turns
 from chatapp.chat.calls import Verdict
@@ -55,6 +55,8 @@ async def run_due_calls(answer_id: int, tools: Mapping[str, Tool]) -> None:
 def clear_to_ask(answer_id: int, offer: Offer, prompt: Prompt) -> Reason | None:
     """Count the prompt, or say why it may not be sent."""
     if user_id := ledger.user_of_unasked_round(answer_id):  # no request admitted it
+        if menu.is_withdrawn(offer, user_id):
+            return Reason.MODEL_UNAVAILABLE
         allowances.lock(user_id)
         if any(budget.is_reached for budget in allowances.Limits(user_id).budgets()):
             return Reason.OVER_BUDGET

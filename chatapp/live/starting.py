@@ -43,8 +43,7 @@ def decide_call(user_id: int, offer: Offer, call: Call, *, allow: bool) -> None:
         with transaction.atomic():
             standings = _lock(user_id).standings()
             if answer_id := calls.decide(call, allow=allow, model=offer.key):
-                # A decision is no message.
-                allowances.enforce([s for s in standings if "minute" not in s.name])
+                allowances.enforce([s for s in standings if not s.counts_messages])
         if answer_id:
             launch(answer_id, offer)
 

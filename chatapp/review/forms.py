@@ -1,4 +1,5 @@
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
@@ -45,8 +46,13 @@ class PeriodForm(forms.Form):
 
 class DashboardForm(PeriodForm):
     def __init__(self, query: Any) -> None:
-        today = timezone.now().date()
-        usual = {"since": today - timedelta(days=29), "until": today}
+        until = timezone.now().date()
+        with suppress(ValueError):
+            until = date.fromisoformat(query.get("until", ""))
+        usual = {
+            "since": date.fromordinal(max(1, until.toordinal() - 29)),
+            "until": until,
+        }
         super().__init__({name: query.get(name) or day for name, day in usual.items()})
 
     @property

@@ -36,7 +36,13 @@ def queue(request: HttpRequest) -> HttpResponse:
     cases = _with_owners(form.cases().filter(pk__in=[pk for (pk,) in page]))
     _record_reports(request, cases, Route.QUEUE)
     return access.admin_page(
-        request, "review/queue.html", _("Queue"), form=form, page=page, cases=cases
+        request,
+        "review/queue.html",
+        _("Queue"),
+        form=form,
+        page=page,
+        cases=cases,
+        ticked=request.POST.getlist("case"),
     )
 
 

@@ -1,11 +1,12 @@
 """Django's admin, with the review pages in its menu and Holdfast's own sign-in."""
 
+from functools import wraps
 from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -29,6 +30,15 @@ class Site(admin.AdminSite):
     def has_permission(self, request: HttpRequest) -> bool:
         """Joining the Reviewers group is enough, with no staff status besides."""
         return super().has_permission(request) or request.user.has_perm(READ_CHATS)
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        @wraps(view)
+        def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            if "%00" in request.META["QUERY_STRING"]:  # PostgreSQL cannot filter by it
+                raise BadRequest
+            return view(request, *args, **kwargs)
+
+        return super().admin_view(checked, cacheable)
 
     def get_app_list(
         self, request: HttpRequest, app_label: str | None = None

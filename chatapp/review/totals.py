@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
-from django.db.models import Case, Count, Max, Q, Sum, When
+from django.db import models
+from django.db.models import Count, Max, Q, Sum, When
 from django.utils import timezone
 
 from chatapp.review.models import DaySummary
@@ -76,7 +77,7 @@ def _sum_up(day: date) -> tuple[Totals, bool]:
 
 def _groups(start: datetime, end: datetime) -> Any:
     bands = (When(first_token_ms__lt=ms, then=n) for n, ms in enumerate(WAITS_MS))
-    wait = Case(*bands, When(first_token_ms__gte=0, then=len(WAITS_MS)))
+    wait = models.Case(*bands, When(first_token_ms__gte=0, then=len(WAITS_MS)))
     return (
         UsageRecord.objects.filter(started_at__gte=start, started_at__lt=end)
         .values("user", "model", "status", "reason", wait=wait)

@@ -33,6 +33,10 @@ class Standing(NamedTuple):
         return self.name.startswith(_PERIODS)
 
     @property
+    def counts_messages(self) -> bool:
+        return self.name == "messages_per_minute"
+
+    @property
     def is_reached(self) -> bool:
         return self.used + self.held >= self.limit
 

@@ -71,20 +71,27 @@ def end(answer_id: int, status: str, reason: str, guessed_output: int) -> None:
 def report(answer_id: int, reading: Reading) -> None:
     """After the end, since Stop does not wait for the runner."""
     if record := _record_of(answer_id).select_for_update().first():
-        vars(record).update(vars(reading))
-        _save_priced(record)
+        _save_reading(record, reading)
 
 
 def add(record: UsageRecord, tariff: Tariff, reading: Reading) -> None:
     """For a call that was no answer."""
     record.input_price, record.output_price = tariff.input_price, tariff.output_price
     record.asked_at, record.ended_at = record.started_at, timezone.now()
-    vars(record).update(vars(reading))
-    _save_priced(record)
+    _save_reading(record, reading)
 
 
 def _record_of(answer_id: int) -> QuerySet[UsageRecord]:
     return UsageRecord.objects.filter(answer_id=answer_id)
+
+
+def _save_reading(record: UsageRecord, reading: Reading) -> None:
+    record.input_tokens = reading.input_tokens
+    record.output_tokens = reading.output_tokens
+    record.is_estimated = reading.is_estimated
+    record.first_token_ms = reading.first_token_ms
+    record.request_id = reading.request_id
+    _save_priced(record)
 
 
 def _save_priced(record: UsageRecord) -> None:

@@ -5,9 +5,10 @@ import uuid
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
 from django.shortcuts import render
+from django.utils.translation import gettext
 
 from chatapp.catalog.menu import HOW_TO_CONNECT, Menu
-from chatapp.chat.models import Conversation
+from chatapp.chat.models import Conversation, Message
 from chatapp.web import thread, wording
 from chatapp.web.access import number_in, user_of
 from chatapp.web.setup_forms import SetupForm
@@ -48,7 +49,7 @@ def show(
         "thread": stretch,
         "last": last,
         "editing": editing,
-        "problems": menu.problems,
+        "problems": menu.problems or _changed_model(menu, last),
         "setup": None if conversation else SetupForm(request.POST or None, menu=menu),
         "typed": request.POST,
         "error": error,
@@ -85,6 +86,14 @@ def model_advice(menu: Menu) -> dict[str, object]:
         "has_provider": menu.has_provider,
         "how_to_connect": HOW_TO_CONNECT,
     }
+
+
+def _changed_model(menu: Menu, last: Message | None) -> list[str]:
+    """A chat must not go to another provider unnoticed."""
+    if not (last and menu.offers) or last.model in menu.offers:
+        return []
+    notice = gettext("%s is no longer on offer, so the model below will answer.")
+    return [notice % last.model_name]
 
 
 def _script_config() -> dict[str, object]:

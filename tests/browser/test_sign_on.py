@@ -105,3 +105,13 @@ def test_a_name_at_the_provider_never_opens_a_local_account(site, context):
     expect(tab.box).to_be_visible()
     assert tab.page.goto(f"{server.url}/admin/").status == 403
     assert User.objects.filter(socialaccount__uid="root", is_superuser=False).exists()
+
+    # Or a new account would bring a new budget.
+    tab.page.goto(f"{server.url}/accounts/delete/")
+    tab.page.get_by_label("Type your username").fill(
+        User.objects.get(is_superuser=False).username
+    )
+    tab.page.keyboard.press("Enter")
+    expect(tab.page.get_by_role("heading")).to_have_text("Sign in")
+    tab = arrive(context, server, "root")
+    expect(tab.page.get_by_role("heading")).to_have_text("Waiting for approval")

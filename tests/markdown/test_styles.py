@@ -33,7 +33,7 @@ def page(context):
         '<!doctype html><article data-status="streaming">'
         '<div class="parts"><div class="prose">'
     )
-    for name in ["base.css", "prose.css"]:
+    for name in ["colors.css", "base.css", "prose.css"]:
         blank.add_style_tag(path=CSS / name)
     return blank
 
@@ -81,6 +81,15 @@ def test_wide_things_scroll_inside_themselves_on_a_phone(page):
     assert not page.locator("html").evaluate(overflows)
     for selector in ["pre", ".table", "math[display=block]", "p:last-child"]:
         assert prose.locator(selector).evaluate(overflows), selector
+
+
+@pytest.mark.parametrize("item", ["plain", "with $x^2$", "loose\n\n  and $x$"])
+def test_a_tasks_box_is_not_clipped(page, item):
+    box = show(page, f"- [x] {item}\n").locator("input")
+    assert box.evaluate("""box => {
+        const { x, y, width, height } = box.getBoundingClientRect();
+        return document.elementFromPoint(x + width / 2, y + height / 2) === box;
+    }""")
 
 
 def test_right_to_left_text_keeps_its_code_left_to_right(page):

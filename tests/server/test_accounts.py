@@ -1,14 +1,14 @@
 """Inviting, approving, disabling, resetting and deleting accounts."""
 
 import pytest
-from django.contrib.auth.models import Group
+from django.contrib.auth.models import Group, Permission
 
 from chatapp.accounts.models import User
 from chatapp.chat.models import Message
 from chatapp.spending.models import UsageRecord
 from tests.support.client import CSRF_TOKEN, Client, cookies_for
 from tests.support.databases import on_both_databases
-from tests.support.staff import act, post, said
+from tests.support.staff import act, post, reviewer_cookies, said
 
 USERS, PASSWORD = "/admin/accounts/user/", "correct horse 中文"
 
@@ -93,8 +93,10 @@ def test_disabling_ends_answers_and_streams_in_any_process(serve, admin, model):
         assert stream.end()["payload"]["reason"] == "admin_cancel"
     assert call.hung_up()
     assert Message.objects.latest("id").text == "One"
-    assert heading(alice.open()) == "Sign in"
     assert [user.username for user in User.objects.filter(is_active=True)] == ["root"]
+    assert "Enable alice first" in said(act(admin, USERS, "reset", *User.objects.all()))
+    act(admin, USERS, "enable", *User.objects.all())
+    assert heading(alice.open()) == "Sign in"
 
 
 @on_both_databases
@@ -116,3 +118,49 @@ def test_deleting_an_account_leaves_only_its_usage(server, alice, admin, model):
     assert "only admin" in post(admin, "/accounts/delete/", username="root").html.text
     act(admin, USERS, "delete_selected", User.objects.get(), post="yes")
     assert User.objects.get().is_active
+
+
+def test_whoever_manages_accounts_can_take_no_other_right(server, admin, alice):
+    hr, team = (
+        User.objects.create(username="hr", is_staff=True),
+        Group.objects.create(name="Team"),
+    )
+    hr.user_permissions.set(Permission.objects.filter(codename__regex="_(user|group)$"))
+    reviewer_cookies()
+    reviewers = Group.objects.get(name="Reviewers")
+    client, before = Client(server.url, cookies_for("hr")), User.objects.order_by("id")
+    with_rights = [user for user in before if user.has_rights]
+    assert [user.username for user in with_rights] == ["root", "hr", "rita"]
+    plain = User.objects.get(username="alice")
+
+    form = {"username": "alice", "is_active": "on", "groups": team.id}
+    form |= {"date_joined_0": "2020-01-01", "date_joined_1": "00:00"}
+    everything = list(Permission.objects.values_list("id", flat=True))
+    claims = {"is_superuser": "on", "is_staff": "on", "user_permissions": everything}
+    change = f"{USERS}{plain.id}/change/"
+    assert "successfully" in said(post(client, change, **form, **claims))
+    assert "valid choice" in said(
+        post(client, change, **form | {"groups": reviewers.id})
+    )
+    assert "already exists" in said(post(client, change, **form | {"username": "Rita"}))
+    assert "valid choice" in said(
+        post(client, f"{USERS}invite/", username="x", groups=reviewers.id)
+    )
+    post(
+        client,
+        f"/admin/auth/group/{team.id}/change/",
+        name="Crew",
+        permissions=everything,
+    )
+    plain.refresh_from_db()
+    assert (plain.groups.get().name, plain.has_rights) == ("Crew", False)
+
+    for user in with_rights:
+        for page in "change", "password", "delete":
+            assert post(client, f"{USERS}{user.id}/{page}/", post="yes").status == 403
+    for action in "reset", "disable":
+        assert "Only a superuser can change root" in said(
+            act(client, USERS, action, *with_rights)
+        )
+    assert act(client, USERS, "delete_selected", *with_rights, post="yes").status == 403
+    assert User.objects.filter(is_active=True, password="").count() == 4

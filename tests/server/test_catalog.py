@@ -33,7 +33,10 @@ def test_a_provider_works_at_once_and_its_key_is_never_seen(
     form = {"protocol": "openai", "base_url": f"{model.url}/v1/", "is_enabled": "on"}
     form |= {"name": "own", "offers_all": "on"}
     for wrong, complaint in [
-        ({"base_url": f"{model.url}/v1/chat/completions"}, "Leave /chat/completions"),
+        (
+            {"base_url": f"{model.url}/v1/chat/completions"},
+            "must not end in /chat/completions",
+        ),
         ({"base_url": "localhost:11434"}, "must be a URL"),
         ({"key": "sk-a b"}, "no key has"),
         ({"name": "local"}, "built-in"),
@@ -136,11 +139,30 @@ def test_a_model_is_only_for_its_groups(server, alice, admin, model):
     page = alice.ended(page)
     team.delete()
     assert "openai:beta" not in offered(bob) | offered(alice)
+    assert "beta is no longer on offer" in alice.open(page.path).html.text
     alice.retry(page)
     assert model.next_call().body["model"] == "alpha"
 
     Provider.objects.update(offers_all=False)
     assert list(offered(alice)) == ["openai:unlisted"]
     act(admin, PROVIDERS, "add_models", Provider.objects.get())
-    assert list(offered(alice)) == ["openai:alpha", "openai:unlisted"]
+    assert list(offered(alice)) == ["openai:unlisted"]
+    assert ModelProfile.objects.filter(name="alpha").exists()
     assert post(admin, f"{PROVIDERS}1/delete/", post="yes").status == 403
+
+
+def test_a_models_rules_are_not_lost_unawares_and_hold_between_rounds(
+    alice, admin, model
+):
+    row = profile()
+    assert not admin.open(f"{MODELS}{row.id}/change/").html.select("input[name=name]")
+    assert "everyone can then use" in said(admin.open(f"{MODELS}{row.id}/delete/"))
+    assert "everyone can then use" in said(act(admin, MODELS, "delete_selected", row))
+
+    page = alice.send("Hi", tools="calculator")
+    model.next_call().use("calculator", {"expression": "1"}).finish()
+    call = model.next_call()
+    ModelProfile.objects.update(is_enabled=False)
+    call.use("calculator", {"expression": "2"}).finish()
+    assert alice.when(page, lambda a: a.reason).answer.reason == "model_unavailable"
+    assert len(model.calls) == 2

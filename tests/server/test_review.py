@@ -55,6 +55,10 @@ def test_the_queue_is_filtered_marked_and_exported(alice, reviewer):
         opened_at="2020-01-05T12:00Z", model="openai:beta"
     )
 
+    assert reviewer.open(f"{QUEUE}?model=%00").status == 400
+    refused = post(reviewer, QUEUE, case=cut, state="resolved", note="x" * 5001)
+    assert [box["value"] for box in refused.html.select("[checked]")] == [str(cut)]
+
     bob = User.objects.get(username="bob").id
     for query, expected in {
         "": [reported, stopped, cut],

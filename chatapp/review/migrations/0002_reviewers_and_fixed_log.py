@@ -16,8 +16,8 @@ STATEMENTS = {
     "postgresql": [
         f"""CREATE FUNCTION review_read_refuse() RETURNS trigger LANGUAGE plpgsql AS $$
             BEGIN RAISE integrity_constraint_violation USING MESSAGE = {REFUSAL}; END $$""",
-        """CREATE TRIGGER review_read_fixed BEFORE UPDATE OR DELETE ON review_read
-            FOR EACH ROW EXECUTE FUNCTION review_read_refuse()""",
+        """CREATE TRIGGER review_read_fixed BEFORE UPDATE OR DELETE OR TRUNCATE
+            ON review_read FOR EACH STATEMENT EXECUTE FUNCTION review_read_refuse()""",
     ],
 }
 PERMISSIONS = [
