@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bench.load.sites import Site
 
-WARM_UP_SECONDS, SECONDS = 3, 15
+WARM_UP_SECONDS, SECONDS = 20, 15
 ASKERS = 4  # at once
 
 

@@ -10,7 +10,7 @@ from bench.peers.meter import Meter
 from bench.peers.products import Product
 from bench.peers.report import Figures
 from bench.peers.visit import FellBehindError, Visit
-from bench.peers.workload import FAST, USUAL
+from bench.peers.workload import FAST, FIRST, USUAL
 from tests.support.model import ModelServer
 
 
@@ -29,6 +29,9 @@ class Contender:
             with self.visit() as visit:
                 cold_page = visit.open()
                 memory = self.product.resident_bytes()
+                visit.ask(model, FIRST)  # both chats load code for their first answer
+            with self.visit() as visit:
+                visit.open()
                 cost = visit.ask(model, USUAL)
             figures = {
                 "server": cost.server_seconds,

@@ -65,6 +65,7 @@ class Visit:
     def ask(self, model: ModelServer, workload: Workload) -> Cost:
         page, product = self._page, self._product
         page.fill(product.composer, "Write at length")
+        page.wait_for_function("() => true")  # its first use is a long task of its own
         self._until_quiet()
         watch = page.evaluate_handle(_WATCH, MARK.pattern)
         self._tools.send("Performance.enable", {"timeDomain": "threadTicks"})

@@ -80,5 +80,6 @@ class Workload:
             at = found + len(word)
 
 
+FIRST = Workload(sections=1, tokens_per_second=200, patience_seconds=120)
 USUAL = Workload(sections=30, tokens_per_second=200, patience_seconds=120)  # 20 KB
 FAST = Workload(sections=150, tokens_per_second=1000, patience_seconds=20)  # 100 KB

@@ -47,14 +47,20 @@ def append(entries: Sequence[Entry]) -> set[int]:
     return {entry.answer_id for entry in new + landed}
 
 
+# These three run 20 times a second over every answer, where the ORM costs up to
+# 30 times as much as plain SQL.
+
+
 def lock_streaming(answer_ids: Collection[int]) -> dict[int, int]:
     """Lock those that still stream, in id order to avoid deadlock. Gives cursors."""
-    rows = Message.objects.filter(id__in=answer_ids, status=Status.STREAMING)
-    return dict(rows.order_by("id").select_for_update().values_list("id", "cursor"))
-
-
-# These two run 20 times a second over every answer. The ORM's bulk methods cost
-# about 30 times as much there as plain SQL does.
+    lock = "FOR UPDATE" if connection.features.has_select_for_update else ""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            'SELECT id, "cursor" FROM chat_message '
+            f"WHERE id IN ({_slots(answer_ids)}) AND status = %s ORDER BY id {lock}",
+            [*answer_ids, Status.STREAMING.value],
+        )
+        return dict(cursor.fetchall())
 
 
 def _insert_chunks(entries: list[Entry]) -> None:
@@ -78,9 +84,13 @@ def _advance_cursors(entries: list[Entry]) -> None:
         cursor.execute(
             'UPDATE chat_message SET "cursor" = (SELECT MAX(sequence) FROM chat_chunk '
             "WHERE message_id = chat_message.id) "
-            f"WHERE id IN ({', '.join(['%s'] * len(entries))})",
+            f"WHERE id IN ({_slots(entries)})",
             [entry.answer_id for entry in entries],
         )
+
+
+def _slots(values: Collection[object]) -> str:
+    return ", ".join(["%s"] * len(values)) or "NULL"
 
 
 def read(answer_id: int, after: int, through: int) -> list[deltas.Content] | None:

@@ -82,11 +82,15 @@ _cleaners = threading.local()  # a bleach cleaner mixes up the texts of two thre
 
 
 def safe_html(nodes: list[Node], parent: str = "div") -> str:
-    """Serialize and clean. Escaping suffices for plain text, which may be huge."""
-    last = nodes[-1] if nodes else None
-    if isinstance(last, Element) and last.attrs is PLAIN.attrs:
-        return sanitize(to_html(nodes[:-1]), parent) + to_html([last])
-    return sanitize(to_html(nodes), parent)
+    """Serialize and clean, node by node, since small shapes come again more often."""
+    return "".join(_safe_node(node, parent) for node in nodes)
+
+
+def _safe_node(node: Node, parent: str) -> str:
+    html = to_html([node])
+    # Escaping suffices for plain text, which may be huge.
+    is_plain = isinstance(node, Element) and node.attrs is PLAIN.attrs
+    return html if is_plain else sanitize(html, parent)
 
 
 def sanitize(html: str, parent: str = "div") -> str:

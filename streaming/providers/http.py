@@ -33,6 +33,7 @@ class Dialect(Protocol):
 class HttpProvider(ABC):
     def __init__(self, base_url: str, api_key: str, *, connect_seconds: float) -> None:
         self._base_url = base_url.rstrip("/")
+        self._is_secure = httpx.URL(base_url).scheme != "http"
         self._api_key = api_key
         self._connect_seconds = connect_seconds
 
@@ -47,7 +48,7 @@ class HttpProvider(ABC):
         """The path, the body, and the reader of the reply. It may read images."""
 
     async def prepare(self) -> None:
-        await asyncio.to_thread(_ssl_context)
+        await asyncio.to_thread(_ssl_context, self._is_secure)
 
     async def stream(self, prompt: Prompt) -> AsyncGenerator[Delta, None]:
         path, body, dialect = await asyncio.to_thread(self._question, prompt)
@@ -70,7 +71,7 @@ class HttpProvider(ABC):
     ) -> AsyncIterator[httpx.Response]:
         # A client for each request: cancelling on a shared one can leak its socket.
         client = httpx.AsyncClient(
-            verify=_ssl_context(),
+            verify=_ssl_context(self._is_secure),
             trust_env=not is_loopback(self._base_url),
             timeout=httpx.Timeout(None, connect=self._connect_seconds),
             headers={"Accept-Encoding": "identity", **self._headers()},
@@ -148,6 +149,8 @@ def _broken(error: httpx.HTTPError) -> StreamError:
 
 
 @cache
-def _ssl_context() -> ssl.SSLContext:
+def _ssl_context(is_needed: bool) -> ssl.SSLContext:
     """Loading the certificates takes 30 ms, so every client shares them."""
-    return httpx.create_ssl_context()
+    if is_needed:
+        return httpx.create_ssl_context()
+    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # it trusts nobody

@@ -1,6 +1,7 @@
 """A signed-in user who speaks HTTP, as a browser with no script would."""
 
 import json
+import ssl
 from contextlib import contextmanager
 
 import httpx
@@ -11,6 +12,7 @@ from chatapp.accounts.models import User
 from tests.support.waiting import PATIENCE, until
 
 CSRF_TOKEN = "t" * 32
+_NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # they are slow to load
 
 
 def cookies_for(username):
@@ -64,7 +66,7 @@ class Client:
             follow_redirects=True,
             timeout=PATIENCE,
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
-            **options,
+            **{"verify": _NO_CERTIFICATES} | options,
         )
 
     def open(self, path="/"):
