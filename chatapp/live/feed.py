@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from chatapp.chat import log
 from chatapp.chat.models import Status
-from chatapp.live.threads import database, off_loop
+from chatapp.live.threads import database, off_loop, take_turn
 from streaming import limits
 from streaming.answer_view import AnswerView
 from streaming.deltas import Content
@@ -91,6 +91,8 @@ class Feed:
     async def _catch_up(self) -> None:
         if self._ending:
             return
+        if self._unrendered:
+            await take_turn()
         ending = await self._read_database() if self._stale else None
         chunks = list(self._unrendered.values())
         if not chunks and not ending:

@@ -1,4 +1,4 @@
-"""Blocking work, kept off the event loop."""
+"""Blocking work, kept from holding up the event loop."""
 
 import asyncio
 from collections.abc import Callable
@@ -50,7 +50,14 @@ class Database:
 
 database = Database(limits.DATABASE_THREADS, "database")
 _renderers = ThreadPoolExecutor(limits.RENDER_THREADS, "render")
+_turns = asyncio.Lock()
 
 
 async def off_loop(work: Callable[[*Args], T], *args: *Args) -> T:
     return await asyncio.wrap_future(_renderers.submit(work, *args))
+
+
+async def take_turn() -> None:
+    """Queue for the loop, so that it serves requests between any two renderings."""
+    async with _turns:
+        await asyncio.sleep(0)

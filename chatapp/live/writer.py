@@ -9,7 +9,7 @@ from typing import Protocol
 from chatapp.chat import leases, log
 from chatapp.live import metrics, rounds
 from chatapp.live.outbox import Outbox
-from chatapp.live.threads import Database, DatabaseAwayError
+from chatapp.live.threads import Database, DatabaseAwayError, take_turn
 from streaming import limits
 from streaming.pace import Pace
 
@@ -57,6 +57,7 @@ class Writer:
             self._work.clear()
             async with self._pace.held():
                 await asyncio.sleep(await self._tick())
+                await take_turn()  # reading more is no use until this has been shown
 
     async def _tick(self) -> float:
         """Write what is due, and return the pause before the next tick."""
