@@ -133,7 +133,7 @@ export class LiveAnswer {
       find(".note", this.article).remove();
     }
     const said = this.article.querySelectorAll(".parts > :not(.reasoning), .note span");
-    this.#page.ended([...said].map((part) => /** @type {HTMLElement} */ (part).innerText).join("\n"));
+    this.#page.ended(/** @type {HTMLElement[]} */ ([...said]));
   }
 
   /** @param {string} reason */

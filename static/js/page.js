@@ -9,6 +9,8 @@ import { requestPage } from "./requests.js";
 /** @import { Reply } from "./requests.js" */
 /** @import { Scroller } from "./scroller.js" */
 
+const PAINT_MS = 50;
+
 export class Page {
   #thread = find("#thread");
   #scroller;
@@ -87,9 +89,10 @@ export class Page {
     if (document.activeElement === document.body) find("[data-scroller]").focus();
   }
 
-  /** @param {string} words all that the answer came to */
-  ended(words) {
-    announce(words);
+  /** @param {HTMLElement[]} parts all that the answer came to */
+  ended(parts) {
+    // Once it is painted, so that reading it forces no layout.
+    setTimeout(() => announce(parts.map((part) => part.innerText).join("\n")), PAINT_MS);
     if (find("#error").textContent === config.words.stillAnswering) find("#error").textContent = "";
     this.#follow();
     this.glance();
