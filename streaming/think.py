@@ -25,8 +25,11 @@ class ThinkSplitter:
     def feed(self, delta: Content) -> Iterator[Content]:
         if self._state is _State.ANSWERING or not isinstance(delta, Text):
             yield delta
-            return
-        self._held += delta.text
+        else:
+            yield from self._split(delta.text)
+
+    def _split(self, text: str) -> Iterator[Content]:
+        self._held += text
         if self._state is _State.START:
             self._look_for_opener()
         if self._state is _State.THINKING:

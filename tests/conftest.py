@@ -100,6 +100,15 @@ def relay(server):
 
 
 @pytest.fixture
+def database_relay(postgres, database):  # noqa: F811
+    """Between a server and PostgreSQL. Its `database_url` leads through it."""
+    running = Relay(postgres.port)
+    running.database_url = database.replace(f":{postgres.port}", f":{running.port}")
+    yield running
+    running.stop()
+
+
+@pytest.fixture
 def context(request, browser):
     """A browser profile whose pages may throw no error and break no CSP rule."""
     errors, mark = [], request.node.get_closest_marker("browser")

@@ -17,7 +17,6 @@ from chatapp.live.threads import Database
 from tests.support.breakage import writes_failing
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_both_databases, on_postgres
-from tests.support.relay import Relay
 from tests.support.waiting import run
 
 LEASE = round(settings.TUNING.lease_seconds)
@@ -90,9 +89,9 @@ def test_a_lapse_that_no_sweep_saw_coming_leaves_time_to_renew(onlooker):
 
 @on_postgres
 def test_an_answer_whose_history_cannot_be_read_at_first_still_runs(
-    serve, database, postgres, model
+    serve, database_relay, model
 ):
-    relay, steps = Relay(postgres.port), []
+    steps = []
 
     def the_reading_of_the_history(sent):
         if b'INSERT INTO "chat_message"' in sent and not steps:
@@ -102,11 +101,10 @@ def test_an_answer_whose_history_cannot_be_read_at_first_still_runs(
             return True
         return False
 
-    relay.loses_reply_to = the_reading_of_the_history
-    server = serve(DATABASE_URL=database.replace(f":{postgres.port}", f":{relay.port}"))
+    database_relay.loses_reply_to = the_reading_of_the_history
+    server = serve(DATABASE_URL=database_relay.database_url)
     alice = Client(server.url, cookies_for("alice"))
     page = alice.send("Hi")
     model.next_call().say("Hello").finish()
     assert alice.ended(page).answer.text == "Hello"
     assert steps == ["stored", "cut"]
-    relay.stop()

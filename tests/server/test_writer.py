@@ -12,7 +12,6 @@ from tests.support.breakage import (
 )
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_both_databases, on_postgres
-from tests.support.relay import Relay
 
 
 @on_both_databases
@@ -78,9 +77,9 @@ def test_an_answer_that_cannot_be_ended_holds_up_no_other(server, alice, model):
 
 @on_postgres
 def test_a_commit_whose_acknowledgement_is_lost_doubles_nothing(
-    serve, database, postgres, model
+    serve, database_relay, model
 ):
-    relay, marked = Relay(postgres.port), []
+    marked = []
 
     def the_commit_of_two(sent):
         if b'"two "' in sent and not marked:
@@ -90,8 +89,8 @@ def test_a_commit_whose_acknowledgement_is_lost_doubles_nothing(
             return True
         return False
 
-    relay.loses_reply_to = the_commit_of_two
-    server = serve(DATABASE_URL=database.replace(f":{postgres.port}", f":{relay.port}"))
+    database_relay.loses_reply_to = the_commit_of_two
+    server = serve(DATABASE_URL=database_relay.database_url)
     alice = Client(server.url, cookies_for("alice"))
     page, call = alice.send("Hi"), model.next_call()
     with alice.stream(page.answer.id) as stream:
@@ -101,7 +100,6 @@ def test_a_commit_whose_acknowledgement_is_lost_doubles_nothing(
         server.printed("writes are failing")
         call.say("three").finish()
         assert str(list(stream)).count("two") == 1
-    relay.stop()
     assert marked == ["inserted", "lost"]
     assert Message.objects.get(id=page.answer.id).text == "one two three"
 
