@@ -197,6 +197,7 @@ class Providers(Testable):
 @admin.register(ModelProfile)
 class Models(Testable):
     form = ProfileForm
+    change_list_template = "admin/models.html"
     list_display = [
         *("name", "provider", "is_enabled", "open_to"),
         *("input_price", "output_price"),

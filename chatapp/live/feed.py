@@ -91,9 +91,9 @@ class Feed:
     async def _catch_up(self) -> None:
         if self._ending:
             return
-        if self._unrendered:
-            await take_turn()
         ending = await self._read_database() if self._stale else None
+        if self._unrendered and not ending:
+            await take_turn()
         chunks = list(self._unrendered.values())
         if not chunks and not ending:
             return

@@ -57,7 +57,14 @@ class Writer:
             self._work.clear()
             async with self._pace.held():
                 await asyncio.sleep(await self._tick())
-                await take_turn()  # reading more is no use until this has been shown
+                await self._let_readers_catch_up()
+
+    async def _let_readers_catch_up(self) -> None:
+        """Reading more is no use until this has been shown. But leases cannot wait."""
+        patience = min(limits.SLOWEST_TICK_SECONDS, self._renewal_seconds)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(patience):
+                await take_turn()
 
     async def _tick(self) -> float:
         """Write what is due, and return the pause before the next tick."""

@@ -29,15 +29,14 @@ class CompressedStaticMiddleware(ServeStaticMiddleware):  # type: ignore[misc]
     """ServeStatic compresses only in collectstatic, which Holdfast does not run."""
 
     async def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        response: HttpResponseBase
         file = self.files.get(request.path_info)
         if not isinstance(file, StaticFile) or not request.path.endswith(_TEXT_FILES):
-            response = await super().__call__(request)
-            return response
+            return await super().__call__(request)  # type: ignore[no-any-return]
 
         # A gzipped file has the weak form of its ETag, unknown to ServeStatic.
         if etag := request.headers.get("If-None-Match"):
             request.META["HTTP_IF_NONE_MATCH"] = etag.removeprefix("W/")
+        response: HttpResponseBase
         if _wants_gzip(request) and not file.is_not_modified(request.META):
             path, headers = file.get_path_and_headers({})
             response = HttpResponse(_gzipped(path), headers=dict(headers))

@@ -17,7 +17,6 @@ export function enableMessageActions(page, composer) {
   const actions = {
     "[data-copy]": copy,
     "[data-edit]": edit,
-    "[data-rate]": rate,
     ".versions a[href]": (link) => showVersion(page, link),
     "#earlier a": (link) => page.loadEarlier(link.href),
     "#chats .more": (link) => page.visit(link.href),
@@ -25,6 +24,7 @@ export function enableMessageActions(page, composer) {
   for (const [selector, action] of Object.entries(actions)) {
     on("click", selector, (element) => composer.act(selector, () => action(element)));
   }
+  on("click", "[data-rate]", (thumb) => composer.act(thumb.formAction, () => rate(thumb)));
   on("click", ".outcome button", (button, { detail }) => {
     if (detail < 2) button.form.requestSubmit(button); // a double click decides once
   });
@@ -48,14 +48,15 @@ async function copy(button) {
   });
 }
 
-/** @param {any} button changes in place, so that the reader keeps their place and focus */
+/** @param {any} button changes in place, so that it keeps the focus */
 async function rate(button) {
-  const headers = { Accept: "application/json" };
-  await requestPage(button.formAction, { method: "POST", body: fieldsOf(button.form), headers });
-  for (const thumb of button.parentElement.querySelectorAll("[data-rate]")) {
-    const pressed = thumb === button && thumb.ariaPressed !== "true";
+  const [answer, url, body] = [button.closest("article"), button.formAction, fieldsOf(button.form)];
+  body.delete("content");
+  await requestPage(url, { method: "POST", body, headers: { Accept: "application/json" } });
+  for (const thumb of answer.querySelectorAll("[data-rate]")) {
+    const pressed = url.endsWith(`/${thumb.dataset.rate}/`);
     thumb.ariaPressed = String(pressed);
-    thumb.formAction = new URL(`../${pressed ? "none" : thumb.dataset.rate}/`, thumb.formAction);
+    thumb.formAction = new URL(`../${pressed ? "none" : thumb.dataset.rate}/`, url).pathname;
   }
 }
 

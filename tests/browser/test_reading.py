@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.history import long_chat
+from tests.support.history import chat, long_chat
 
 LINES = "A line of the answer.\n\n" * 40
 BELOW = "e => e.scrollHeight - e.clientHeight - e.scrollTop"
@@ -79,5 +79,8 @@ def test_rating_an_earlier_answer_keeps_the_place(server, open_tab):
     expect(bad).to_be_focused()
     expect(bad).to_be_in_viewport()
     expect(good).to_have_attribute("aria-pressed", "false")
+    chat("Elsewhere", "Hello")  # which makes the page take in a fresh copy
+    expect(tab.link("Elsewhere")).to_be_visible()
+    expect(bad).to_be_focused()
     tab.page.reload()
     expect(bad).to_have_attribute("aria-pressed", "true")
