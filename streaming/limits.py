@@ -80,7 +80,6 @@ DASHBOARD_DAYS = 366
 WATCHER_CHECK_SECONDS = 2  # how soon a reviewer who may no longer watch is cut off
 TRIAL_SECONDS = 30  # for "Test connection"
 RETENTION_SWEEP_SECONDS = 3600
-DELETION_PAUSE_SECONDS = 0.01  # between an account's chats
 DEPARTURE_SECONDS = 31 * 24 * 3600  # the longest budget
 
 # Search.

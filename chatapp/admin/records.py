@@ -47,7 +47,7 @@ class ReadOnly(admin.ModelAdmin):  # type: ignore[type-arg]
 class Usage(ReadOnly):
     list_display = [
         *("started", "answer", "user", "model"),
-        *("input_tokens", "output_tokens", "spent", "estimated"),
+        *("input_tokens", "output_tokens", "spent"),
     ]
     list_filter = ["started_at", "status", "is_estimated", "is_tool_round", "user"]
     list_select_related = ["user"]
@@ -65,14 +65,9 @@ class Usage(ReadOnly):
     def answer(self, record: UsageRecord) -> str:
         return reference(record.answer_id) if record.answer_id else str(_("Test"))
 
-    @admin.display(description=_("estimated"), ordering="is_estimated")
-    def estimated(self, record: UsageRecord) -> str:
-        """Django's red cross would make an exact count look like a failure."""
-        return "≈" if record.is_estimated else ""
-
     @admin.display(description=_("cost"), ordering="cost")
     def spent(self, record: UsageRecord) -> str:
-        return amount(record.cost)
+        return f"≈{amount(record.cost)}" if record.is_estimated else amount(record.cost)
 
 
 @admin.register(Read)

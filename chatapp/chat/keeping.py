@@ -14,7 +14,6 @@ from chatapp.attachments.models import Attachment
 from chatapp.chat import index, turns
 from chatapp.chat.ending import end_answer, end_turn
 from chatapp.chat.models import Conversation, Message, SearchEntry, Status
-from streaming import limits
 from streaming.reasons import Reason
 
 
@@ -55,8 +54,9 @@ def delete_account(user: User) -> None:
     user.is_active = False
     user.save(update_fields=["is_active"])
     for conversation in user.conversations.only("id", "owner"):
+        started = time.monotonic()
         delete(conversation)
-        time.sleep(limits.DELETION_PAUSE_SECONDS)  # SQLite's waiters only poll its lock
+        time.sleep(time.monotonic() - started)  # SQLite's waiters only poll its lock
     user.delete()
 
 
