@@ -30,7 +30,9 @@ def shared_data():
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        path = shutil.which("chromium") or playwright.chromium.executable_path
+        # The shell opens a page for a quarter of the CPU, having no window to draw.
+        found = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        path = found or playwright.chromium.executable_path
         if not Path(path).exists():
             missing("Install chromium, or run: .venv/bin/playwright install chromium")
         chromium = playwright.chromium.launch(

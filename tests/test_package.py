@@ -37,8 +37,7 @@ def files(folder):
     }
 
 
-@pytest.mark.parametrize("source", [from_a_wheel, from_git])
-def test_the_holdfast_command_serves_a_chat(tmp_path, serve, open_tab, model, source):
+def test_the_holdfast_command_serves_a_chat(tmp_path, serve, open_tab, model):
     folder = tmp_path / "venv"
     venv.create(folder, with_pip=True)
     # uv only saves time: it puts in place the dependencies that pip would fetch.
@@ -52,13 +51,22 @@ def test_the_holdfast_command_serves_a_chat(tmp_path, serve, open_tab, model, so
         folder / "bin/python",
     ]
     subprocess.run([*uv, "--quiet", "-r", ROOT / "requirements.txt"], check=True)
-    pip(folder, "install", source(folder))
-    installed = files(folder)
+    for source in from_a_wheel, from_git:
+        pip(folder, "install", source(folder))
+        installed = files(folder)
+        # The second start can then reuse the libraries that the first has compiled.
+        server = serve(
+            command=[folder / "bin" / "holdfast"], PYTHONDONTWRITEBYTECODE=None
+        )
+        chat_with(server, open_tab("about:blank"), model)
+        assert files(folder) == installed
+        server.kill()
+        pip(folder, "uninstall", "--yes", "holdfast-chat")
 
-    tab = open_tab("about:blank")
+
+def chat_with(server, tab, model):
     responses = []
     tab.page.on("response", lambda response: responses.append(response))
-    server = serve(command=[folder / "bin" / "holdfast"])
     tab.page.goto(server.url)
     tab.send("Hi")
     model.next_call().say("**Hello** \\(x\\)").finish()
@@ -66,7 +74,6 @@ def test_the_holdfast_command_serves_a_chat(tmp_path, serve, open_tab, model, so
     expect(tab.text.locator("strong, math")).to_have_count(2)
     tab.page.goto(f"{server.url}/static/admin/css/base.css")
     assert [response.url for response in responses if response.status >= 400] == []
-    assert files(folder) == installed
 
 
 def test_the_requirements_name_no_index():

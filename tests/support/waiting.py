@@ -8,10 +8,11 @@ PATIENCE = 30
 
 def until(condition):
     """Return the condition's first true value."""
-    deadline = time.monotonic() + PATIENCE
+    started = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
+        waited = time.monotonic() - started
+        assert waited < PATIENCE, "the condition never came true"
+        time.sleep(min(0.02 + waited / 10, 0.25))  # looking takes CPU from the server
     return value
 
 
