@@ -8,13 +8,17 @@ python -m bench.load 10 25 200     so many answers at once, for sizing
 import argparse
 import asyncio
 import resource
+from collections.abc import Callable, Coroutine
 
 from bench.load import rows
 from bench.paced_model import ANSWERS
 
-ROWS = {
+ROWS: dict[str, Callable[[bool], Coroutine[None, None, None]]] = {
     row.__name__: row
-    for row in (rows.cost, rows.full, rows.overload, rows.idle, rows.leak, rows.stop)
+    for row in (
+        *(rows.cost, rows.full, rows.overload, rows.unlimited),
+        *(rows.idle, rows.leak, rows.stop),
+    )
 }
 
 
@@ -33,6 +37,7 @@ def main() -> None:
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8 * rows.IDLE_STREAMS), most))
 
+    # A loop for each, since its threads keep their connections to that row's database.
     for name in options.rows:
         if name in ROWS:
             asyncio.run(ROWS[name](options.postgres))

@@ -34,22 +34,26 @@ async def full(postgres: bool) -> None:
     _judge("Model to reader, p99", figures.p99_ms, 300, "ms")
 
 
-async def overload(postgres: bool) -> None:
+async def overload(postgres: bool, **settings: object) -> None:
     asked = 3 * CARRIED
-    for title, settings in ("by default", {}), ("with no limit on answers", NO_LIMIT):
-        print(f"{asked} answers asked for, {title}")
-        async with sites.holdfast(postgres, **settings) as site:
-            await steady.start(site, asked)
-            _show("Refused", asked - len(site.answers))
-            for _ in range(2):  # lag or memory that is not bounded would grow
-                await _measure_with_pages(site)
-            site.model.must_finish = True
-            _judge("Not whole", len(site.answers) - await site.count_whole(), 0)
+    print(f"{asked} answers asked for, with {settings or 'the default settings'}")
+    async with sites.holdfast(postgres, **settings) as site:
+        await steady.start(site, asked)
+        _show("Refused", asked - len(site.answers))
+        for _ in range(2):  # lag or memory that is not bounded would grow
+            await _measure_with_pages(site)
+        site.model.must_finish = True
+        _judge("Not whole", len(site.answers) - await site.count_whole(), 0)
+
+
+async def unlimited(postgres: bool) -> None:
+    await overload(postgres, **NO_LIMIT)
 
 
 async def idle(postgres: bool) -> None:
     print(f"{IDLE_STREAMS:,} silent answers, each with a reader")
-    async with sites.holdfast(postgres, **NO_LIMIT) as site:
+    patient = {"CHAT_IDLE_SECONDS": 3600}  # asking for so many can outlast the default
+    async with sites.holdfast(postgres, **NO_LIMIT, **patient) as site:
         await steady.start(site, steady.ASKERS, SILENT)
         before = site.megabytes
         _show("Before", _holdings(site))
