@@ -28,7 +28,9 @@ class Answer:
         self.cursor = int(article.attrs["data-cursor"])
         self.status = article.attrs["data-status"]
         self.reason = article.attrs.get("data-reason", "")
-        self._parts = list(article.find("data-part", "text"))
+        # After a flood the history is trimmed, and that notice is the first part.
+        notices = [dom.Element() for _ in article.find("data-part", "trimmed")]
+        self._parts = [*notices, *article.find("data-part", "text")]
 
     def apply(self, envelope: dict[str, Any]) -> None:
         """A browser would forgive a gap or a repeat. The server should cause none."""
