@@ -16,7 +16,7 @@ from django.utils import timezone
 from bench.history import compare, milliseconds
 from bench.site import fresh_server
 from chatapp.accounts.models import User
-from chatapp.chat.models import Case, Conversation, Message
+from chatapp.chat.models import Case, Conversation, Message, Report
 from chatapp.spending.models import UsageRecord
 from tests.support.client import Client
 from tests.support.staff import reviewer_cookies
@@ -33,7 +33,7 @@ OUTCOMES = {
 TEXT = [{"kind": "text", "text": "An answer of a usual length. " * 40}]
 REVIEW = "/admin/review/"
 
-Row = Message | UsageRecord | Case
+Row = Message | UsageRecord | Case | Report
 
 
 def add_history(messages: int, days: int) -> None:
@@ -54,7 +54,7 @@ def add_history(messages: int, days: int) -> None:
                 rows += _exchange(chance, chat, id_, id_ - 2 if turn else None, at)
         with transaction.atomic():
             Conversation.objects.bulk_create(chats)
-            for kind in (Message, UsageRecord, Case):
+            for kind in (Message, UsageRecord, Case, Report):
                 kind.objects.bulk_create(r for r in rows if isinstance(r, kind))  # type: ignore[misc]
     # created_at is set on saving, so it takes a second step to move the rated back.
     started = UsageRecord.objects.filter(answer_id=OuterRef("id")).values("started_at")
@@ -104,9 +104,11 @@ def _exchange(
     ]
     is_reported = chance.random() < 0.005
     if reason or is_reported:
-        report = {"reported_at": at, "report": "This is wrong."} if is_reported else {}
+        report = {"reported_at": at if is_reported else None}
         where = {"conversation_id": chat.id, "owner_id": chat.owner_id}
         rows.append(Case(answer_id=id_, opened_at=at, **where, **facts, **report))
+    if is_reported:
+        rows.append(Report(case_id=id_, note="This is wrong.", created_at=at))
     return rows
 
 

@@ -3,7 +3,13 @@
 from django.db import transaction
 from django.utils import timezone
 
-from chatapp.chat.models import Case, CaseState, Message
+from chatapp.chat.models import Case, CaseState, Message, Report
+
+REPORTS_PER_ANSWER = 20  # the queue shows them all, in one row
+
+
+class TooManyReportsError(Exception):
+    pass
 
 
 def ended(answer: Message, status: str, reason: str) -> None:
@@ -15,13 +21,17 @@ def ended(answer: Message, status: str, reason: str) -> None:
 
 @transaction.atomic
 def report(answer_id: int, note: str) -> None:
-    """A second report replaces the first, and opens the case again."""
+    """Add a report, and open the case. Repeating one that is open changes nothing."""
     answer = Message.objects.defer("parts").select_for_update().get(id=answer_id)
+    earlier = Report.objects.filter(case=answer_id)
+    if earlier.filter(note=note, case__state=CaseState.OPEN).exists():
+        return
+    if earlier.count() >= REPORTS_PER_ANSWER:
+        raise TooManyReportsError
     now = timezone.now()
-    reported = {"report": note, "reported_at": now, "opened_at": now}
-    Case.objects.update_or_create(
-        _facts(answer) | reported | {"state": CaseState.OPEN}, answer=answer
-    )
+    opened = {"state": CaseState.OPEN, "reported_at": now, "opened_at": now}
+    case, _ = Case.objects.update_or_create(_facts(answer) | opened, answer=answer)
+    case.reports.create(note=note, created_at=now)
 
 
 def _facts(answer: Message) -> dict[str, object]:

@@ -225,8 +225,7 @@ class Case(models.Model):
     answer = models.OneToOneField(Message, models.CASCADE, primary_key=True)
     state = models.CharField(max_length=16, choices=CaseState, default=CaseState.OPEN)
     opened_at = models.DateTimeField(default=timezone.now, db_index=True)
-    reported_at = models.DateTimeField(null=True)
-    report = models.TextField(blank=True)
+    reported_at = models.DateTimeField(null=True)  # of its newest report
 
     # Copied from the answer, so that no filter has to read the messages.
     conversation = models.ForeignKey(Conversation, models.CASCADE, "cases")
@@ -240,6 +239,21 @@ class Case(models.Model):
 
     def __str__(self) -> str:
         return reference(self.answer_id)
+
+
+class Report(models.Model):
+    """What a user says is wrong with an answer. A later report never replaces it."""
+
+    case = models.ForeignKey(Case, models.CASCADE, "reports")
+    note = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Report {self.id}"
 
 
 class SearchEntry(models.Model):

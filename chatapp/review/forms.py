@@ -113,8 +113,14 @@ class QueueForm(PeriodForm):
 
 
 class MarkForm(forms.Form):
+    """A decision on some cases. Validate it in the transaction that saves it.
+
+    For each case, a page also sends `reports-<id>`: how many reports it showed.
+    """
+
     case = forms.ModelMultipleChoiceField(
-        Case.objects.only("state"),
+        # Locked, so that no report arrives between the check and the decision.
+        Case.objects.select_for_update().order_by("pk"),
         error_messages={
             "required": _("Select some items first."),
             "invalid_choice": _(
@@ -124,6 +130,21 @@ class MarkForm(forms.Form):
     )
     state = forms.ChoiceField(choices=CaseState)
     note = TypedText(required=False, max_length=limits.NOTE_CHARS)
+
+    def clean(self) -> None:
+        if self.errors or self.cleaned_data["state"] == CaseState.OPEN:
+            return
+        cases = self.cleaned_data["case"]
+        if unread := [str(case) for case in cases if self._has_unread_report(case)]:
+            warning = gettext(
+                "Nothing was changed: a new report on %s came after you opened this "
+                "page. Read it, and decide again."
+            )
+            raise forms.ValidationError(warning % ", ".join(unread))
+
+    def _has_unread_report(self, case: Case) -> bool:
+        shown = self.data.get(f"reports-{case.pk}")
+        return shown is not None and shown != str(case.reports.count())
 
 
 class ChatsForm(forms.Form):

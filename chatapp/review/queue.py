@@ -14,11 +14,13 @@ from django.views.decorators.http import require_http_methods, require_safe
 from chatapp.chat.models import Case, CaseState
 from chatapp.review import access
 from chatapp.review.forms import MarkForm, QueueForm, answer_named
-from chatapp.review.models import Note, Route
+from chatapp.review.models import Route
 from chatapp.web.exports import csv_download
 from chatapp.web.forms import first_error
 from streaming import limits
 from streaming.structured.tables import Table
+
+_CASES_PER_QUERY = 500  # SQLite limits the ids in a query
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -33,7 +35,7 @@ def queue(request: HttpRequest) -> HttpResponse:
     form = QueueForm(request.GET)
     pages = Paginator(form.cases().values_list("pk"), limits.REVIEWED_PER_PAGE)
     page = pages.get_page(request.GET.get("page"))
-    cases = _with_owners(form.cases().filter(pk__in=[pk for (pk,) in page]))
+    cases = _load(form.cases().filter(pk__in=[pk for (pk,) in page]))
     _record_reports(request, cases, Route.QUEUE)
     return access.admin_page(
         request,
@@ -49,20 +51,25 @@ def queue(request: HttpRequest) -> HttpResponse:
 def mark(request: HttpRequest) -> bool:
     """Set the posted cases' state, and say how it went."""
     form = MarkForm(request.POST)
-    if not form.is_valid():
-        messages.error(request, first_error(form))
-        return False
-    state, text = CaseState(form.cleaned_data["state"]), form.cleaned_data["note"]
-    cases, author = form.cleaned_data["case"], request.user.get_username()
     with transaction.atomic():
-        cases.update(state=state)
-        Note.objects.bulk_create(
-            Note(case=case, author=author, state=state, text=text)
-            for case in cases.all()
-        )
+        if not form.is_valid():
+            messages.error(request, first_error(form))
+            return False
+        cases, state = form.cleaned_data["case"], CaseState(form.cleaned_data["state"])
+        for case in cases:
+            _decide(case, state, request.user.get_username(), form.cleaned_data["note"])
     done = {"state": state.label, "count": len(cases)}
     messages.success(request, _("Marked as “%(state)s”: %(count)d.") % done)
     return True
+
+
+def _decide(case: Case, state: CaseState, author: str, text: str) -> None:
+    """Repeating the decision that stands adds no second note."""
+    decision = {"author": author, "state": state, "text": text}
+    if case.state != state or case.notes.values(*decision).last() != decision:
+        case.state = state
+        case.save(update_fields=["state"])
+        case.notes.create(**decision)
 
 
 @require_safe
@@ -73,14 +80,19 @@ def export(request: HttpRequest) -> HttpResponse:
     if form.cases().count() > limits.EXPORTED_ROWS:
         messages.error(request, too_many_rows())
         return redirect("review:queue")
-    cases = _with_owners(form.cases())
+    cases = _load(form.cases())
     _record_reports(request, cases, Route.EXPORT)
     columns = ["reference", "opened_at", "state", "user", "model", "status", "reason"]
-    rows = [
-        vars(case) | {"reference": str(case), "user": case.conversation.owner.username}
-        for case in cases
-    ]
+    rows = [_csv_row(case) for case in cases]
     return csv_download("queue", Table([*columns, "reported_at", "report"], rows))
+
+
+def _csv_row(case: Case) -> dict[str, object]:
+    return vars(case) | {
+        "reference": str(case),
+        "user": case.conversation.owner.username,
+        "report": "\n\n".join(report.note for report in case.reports.all()),
+    }
 
 
 def too_many_rows() -> str:
@@ -88,12 +100,15 @@ def too_many_rows() -> str:
     return advice.format(limits.EXPORTED_ROWS)
 
 
-def _with_owners(cases: QuerySet[Case]) -> list[Case]:
+def _load(cases: QuerySet[Case]) -> list[Case]:
+    """With their owners' names and their reports."""
     own = [field.name for field in Case._meta.fields]
-    chats = cases.select_related("conversation__owner")
-    return list(chats.only(*own, "conversation__owner__username"))
+    cases = cases.select_related("conversation__owner").prefetch_related("reports")
+    needed = cases.only(*own, "conversation__owner__username")
+    return list(needed.iterator(_CASES_PER_QUERY))
 
 
 def _record_reports(request: HttpRequest, cases: Iterable[Case], route: Route) -> None:
     """A report's note is the only text of a user's that the queue holds."""
-    access.record(request, (c.conversation for c in cases if c.reported_at), route)
+    reported = (case.conversation for case in cases if case.reports.all())
+    access.record(request, reported, route)

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from chatapp.attachments.models import Attachment
 from chatapp.chat import export as chat_export
-from chatapp.chat.models import Case, Conversation, Message, Role, reference
+from chatapp.chat.models import Case, Conversation, Message, Report, Role, reference
 from chatapp.chat.search import search
 from chatapp.chat.tree import Tree
 from chatapp.review import access, queue
@@ -68,6 +68,7 @@ def answer(request: HttpRequest, answer_id: int) -> HttpResponse:
     }
     if message and access.may_read(message.conversation):
         context |= _transcript(request, message.conversation, message.id)
+        context["reports"] = list(Report.objects.filter(case=answer_id))
     title = _("Answer %s") % reference(answer_id)
     return access.admin_page(request, "review/answer.html", title, 200, **context)
 

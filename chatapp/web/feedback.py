@@ -2,6 +2,7 @@
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
@@ -26,17 +27,16 @@ def rate(request: HttpRequest, answer_id: int, rating: str) -> HttpResponse:
 @never_cache
 def report(request: HttpRequest, answer_id: int) -> HttpResponse:
     answer = own_message(request, answer_id, Role.ASSISTANT)
-    earlier = Case.objects.filter(answer=answer).exclude(reported_at=None).first()
-    form = ReportForm(
-        request.POST or None, initial={"note": earlier and earlier.report}
-    )
+    form = ReportForm(request.POST or None)
     if form.is_valid():
-        cases.report(answer.id, form.cleaned_data["note"])
-        return redirect(answer)
-    context = {
-        "answer": answer,
-        "earlier": earlier,
-        "form": form,
-    }
+        try:
+            cases.report(answer.id, form.cleaned_data["note"])
+        except cases.TooManyReportsError:
+            refusal = _("An answer can be reported up to %d times.")
+            form.add_error("note", refusal % cases.REPORTS_PER_ANSWER)
+        else:
+            return redirect(answer)
+    reported = Case.objects.filter(answer=answer).exclude(reported_at=None)
+    context = {"answer": answer, "case": reported.first(), "form": form}
     status = 400 if form.is_bound else 200
     return render(request, "dialogs/report.html", context, status=status)

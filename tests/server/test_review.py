@@ -86,7 +86,7 @@ def test_the_queue_is_filtered_marked_and_exported(alice, reviewer):
     assert (row["state"], row["user"], row["report"]) == (
         "open",
         "alice",
-        f"'{FORMULA}",
+        f"'{FORMULA}\n\n{FORMULA}",
     )
     assert reads()[-1] == ("rita", "export", "alice")
 
