@@ -12,6 +12,7 @@ from streaming.deltas import (
     Problem,
     Reasoning,
     ToolCall,
+    WasReasoning,
     fold,
 )
 from streaming.markdown import Op, View, diff
@@ -26,6 +27,7 @@ class Part(NamedTuple):
     first: Content
     view: View | JsonView
     ms: int = 0  # spent on reasoning
+    data: str = ""  # a JSON answer's text, in case it turns out to be reasoning
 
     @classmethod
     def starting_with(cls, delta: Content) -> "Part":
@@ -33,7 +35,12 @@ class Part(NamedTuple):
 
     def extend(self, delta: Content) -> "Part":
         ms = self.ms + (delta.ms if isinstance(delta, Reasoning) else 0)
-        return Part(self.first, self.view.extend(delta.text), ms)
+        data = self.data + delta.text if isinstance(delta, Data) else ""
+        return Part(self.first, self.view.extend(delta.text), ms, data)
+
+    def as_reasoning(self) -> "Part":
+        view = View().extend(self.data) if _is_json(self) else self.view
+        return Part(Reasoning(""), view)
 
     def end(self, *, complete: bool) -> "Part":
         return self._replace(view=self.view.end(complete))
@@ -72,6 +79,9 @@ class AnswerView:
     def extend(self, deltas: Iterable[Content], cursor: int) -> "AnswerView":
         parts = list(self.parts)
         for delta in fold(delta for delta in deltas if not isinstance(delta, Echo)):
+            if isinstance(delta, WasReasoning):
+                parts[-1] = parts[-1].as_reasoning()
+                continue
             place = _place_of(delta, parts)
             if place == len(parts):
                 # Text that another part follows is finished, however the answer ends.
@@ -87,6 +97,11 @@ class AnswerView:
             for p in self.parts
         )
         return AnswerView(cursor, tuple(parts))
+
+    def can_patch(self, old: "AnswerView") -> bool:
+        """No patch changes the kind of a part that is on the page."""
+        pairs = zip(old.parts, self.parts, strict=False)
+        return all(was.first.kind == part.first.kind for was, part in pairs)
 
     def patch_from(self, old: "AnswerView") -> list[dict[str, Any]]:
         patch = []

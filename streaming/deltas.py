@@ -68,6 +68,18 @@ class Echo:
 
 
 @dataclass(frozen=True)
+class WasReasoning:
+    """Ours: the text just before this, all `chars` of it, turned out to be reasoning.
+
+    It is a chunk and never a part, since `fold` uses it up.
+    """
+
+    kind: ClassVar[str] = "was-reasoning"
+    chars: int = 0
+    text: str = ""
+
+
+@dataclass(frozen=True)
 class Usage:
     """Totals so far, so a later one replaces an earlier one."""
 
@@ -90,7 +102,7 @@ class Finish:
     reason: Reason | None = None
 
 
-Content = Text | Reasoning | Data | ToolCall | Trimmed | Problem | Echo
+Content = Text | Reasoning | Data | ToolCall | Trimmed | Problem | Echo | WasReasoning
 Delta = Content | Usage | Receipt | Finish
 
 _KINDS: dict[str, type[Content]] = {c.kind: c for c in get_args(Content)}
@@ -115,11 +127,28 @@ def fold(deltas: Iterable[Content]) -> list[Content]:
             if delta.index not in calls:
                 runs.append(calls.setdefault(delta.index, []))
             calls[delta.index].append(delta)
-        elif runs and runs[-1][0].kind == delta.kind:
-            runs[-1].append(delta)
+        elif isinstance(delta, WasReasoning):
+            _take_back_text(runs, delta.chars)
         else:
-            runs.append([delta])
+            _append(runs, delta)
     return [_sum(run) for run in runs]
+
+
+def _append(runs: list[list[Content]], delta: Content) -> None:
+    if runs and runs[-1][0].kind == delta.kind:
+        runs[-1].append(delta)
+    else:
+        runs.append([delta])
+
+
+def _take_back_text(runs: list[list[Content]], chars: int) -> None:
+    """The marker stays only for the text that an earlier batch holds."""
+    has_text = runs and isinstance(runs[-1][0], Text | Data)
+    text = text_of(runs.pop()) if has_text else ""
+    if chars > len(text):
+        runs.append([WasReasoning(chars - len(text))])
+    if text:
+        _append(runs, Reasoning(text))
 
 
 def _sum(run: list[Content]) -> Content:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 
 from streaming import limits
-from streaming.deltas import Content, Data, Reasoning, Text, ToolCall
+from streaming.deltas import Content, Data, Reasoning, Text, ToolCall, WasReasoning
 from streaming.escapes import Unescaper
 from streaming.reasons import Reason, StreamError
 from streaming.text import Cleaner
@@ -20,7 +20,8 @@ class Intake:
         self._splitter = ThinkSplitter()
         self._cleaner = Cleaner()
         self._budget = _Budget()
-        self._clock_ms = _now_ms()
+        self._started_ms = self._clock_ms = _now_ms()
+        self._text_chars = 0
 
     def feed(self, delta: Content) -> Iterator[Content]:
         if self._unescaper:
@@ -35,16 +36,29 @@ class Intake:
 
     def _finish(self, deltas: Iterable[Content]) -> Iterator[Content]:
         for delta in deltas:
+            if isinstance(delta, WasReasoning):
+                yield from self._take_back_text()
+                continue
             for clean in self._cleaner.feed(delta):
                 self._budget.spend(clean)
                 yield self._labelled(clean)
+
+    def _take_back_text(self) -> Iterator[Content]:
+        """Counted here, since cleaning changes a text's length."""
+        yield from map(self._labelled, self._cleaner.flush())
+        yield WasReasoning(self._text_chars)
+        self._clock_ms = self._started_ms  # it has been thinking all along
+        yield self._labelled(Reasoning(""))
 
     def _labelled(self, delta: Content) -> Content:
         since, self._clock_ms = self._clock_ms, _now_ms()
         if isinstance(delta, Reasoning):
             # The silence before a thought counts: some providers send only summaries.
             return Reasoning(delta.text, self._clock_ms - since)
-        return Data(delta.text) if self._is_json and isinstance(delta, Text) else delta
+        if isinstance(delta, Text):
+            self._text_chars += len(delta.text)
+            return Data(delta.text) if self._is_json else delta
+        return delta
 
 
 def _now_ms() -> int:

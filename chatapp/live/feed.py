@@ -25,7 +25,7 @@ class Frame(NamedTuple):
     after: int
     view: AnswerView
     is_last: bool
-    fits: bool  # within a browser's limits
+    reset_cause: str = ""  # why a browser cannot take it
 
 
 class Feed:
@@ -84,8 +84,8 @@ class Feed:
             return None
         if not (frame and frame.after == view.cursor and frame.view is newest):
             frame = await off_loop(self._step, view, newest, ending)
-        if not frame.fits:
-            raise NoWayForwardError("patch_too_large")
+        if frame.reset_cause:
+            raise NoWayForwardError(frame.reset_cause)
         return frame
 
     async def _catch_up(self) -> None:
@@ -127,6 +127,8 @@ class Feed:
         return self._step(old, view, ending)
 
     def _step(self, old: AnswerView, new: AnswerView, ending: log.Head | None) -> Frame:
+        if not new.can_patch(old):
+            return Frame(b"", old.cursor, new, bool(ending), "part_changed")
         parts = new.patch_from(old)
         payload: dict[str, object] = {"parts": parts}
         if ending:
@@ -137,7 +139,8 @@ class Feed:
         ).encode()
         ops = sum(len(part["ops"]) for part in parts)
         fits = len(record) <= limits.PATCH_BYTES and ops <= limits.PATCH_OPS
-        return Frame(record, old.cursor, new, is_last=bool(ending), fits=fits)
+        reset_cause = "" if fits else "patch_too_large"
+        return Frame(record, old.cursor, new, bool(ending), reset_cause)
 
     def _move_to(self, view: AnswerView) -> None:
         self._newest = view

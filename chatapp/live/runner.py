@@ -15,7 +15,15 @@ from chatapp.live import metrics, rounds
 from chatapp.live.outbox import Outbox
 from chatapp.live.threads import database
 from streaming import limits
-from streaming.deltas import Content, Data, Problem, ToolCall, fold, text_of
+from streaming.deltas import (
+    Content,
+    Data,
+    Problem,
+    ToolCall,
+    WasReasoning,
+    fold,
+    text_of,
+)
 from streaming.generation import Generation, Outcome
 from streaming.prompt import Prompt
 from streaming.reasons import Reason
@@ -89,7 +97,7 @@ class Runner:
         if self._asked_at is not None:
             metrics.FIRST_TOKEN.observe(time.monotonic() - self._asked_at)
             self._asked_at = None
-        if isinstance(delta, Data | ToolCall):
+        if isinstance(delta, Data | ToolCall | WasReasoning):
             self._to_check.append(delta)
         self._outbox.add(delta)
 
