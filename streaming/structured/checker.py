@@ -12,6 +12,16 @@ from fractions import Fraction
 from typing import Any
 
 
+class _WrittenFloat(float):
+    """A float that is printed as it was written, so that no message rounds it."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __repr__(self) -> str:
+        return self._text
+
+
 def problem_with_schema(schema: Any) -> str:
     from jsonschema import SchemaError
     from referencing import Registry
@@ -71,7 +81,7 @@ def _references(node: Any, place: str) -> Iterator[tuple[str, str]]:
 def main() -> None:
     # It ends itself, so that it cannot spin on after a server that was killed.
     faulthandler.dump_traceback_later(float(sys.argv[1]), exit=True)
-    subjects = json.load(sys.stdin.buffer)
+    subjects = json.load(sys.stdin.buffer, parse_float=_WrittenFloat)
     check: Any = problem_with_value if len(subjects) == 2 else problem_with_schema
     print(json.dumps(check(*subjects)))
 

@@ -19,10 +19,10 @@ def unfenced(text: str) -> str:
 
 
 def parse(text: str, *, partial: bool = False) -> Any:
-    """Raises a ValueError. Decimals keep every digit that the model wrote."""
+    """Raises a ValueError. `str` gives a number as the model wrote it."""
     return jiter.from_json(
         unfenced(text).encode(),
         allow_inf_nan=False,
         partial_mode="trailing-strings" if partial else False,
-        float_mode="decimal",
+        float_mode="lossless-float",
     )

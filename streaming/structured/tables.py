@@ -43,8 +43,18 @@ def as_csv(table: Table) -> str:
 
 
 def as_words(value: Any) -> str:
-    if isinstance(value, dict | list | bool | None):
-        return json.dumps(value, ensure_ascii=False, default=float)
+    return value if isinstance(value, str) else _as_json(value)
+
+
+def _as_json(value: Any) -> str:
+    """As `json.dumps`, which can write a number only by rounding it to a float."""
+    if isinstance(value, dict):
+        fields = [f"{_as_json(name)}: {_as_json(v)}" for name, v in value.items()]
+        return "{" + ", ".join(fields) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_as_json, value)) + "]"
+    if isinstance(value, str | bool | None):
+        return json.dumps(value, ensure_ascii=False)
     return str(value)
 
 

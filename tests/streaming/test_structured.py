@@ -122,3 +122,20 @@ def test_no_schema_runs_for_ever(monkeypatch, schema):
     monkeypatch.setattr(limits, "SCHEMA_SECONDS", 1)
     value = json.dumps("a" * 60 + "!")
     assert "could not be applied" in run(problem_with_value(schema, value))
+
+
+@pytest.mark.parametrize(
+    "number",
+    ["0.12345678901234567890123", "1.10", "0.0000001", "1e5", "-2.5E-400", "9" * 40],
+)
+def test_a_number_stays_as_it_was_written(number):
+    nested = f'{{"名": [{number}, true, null, "1.0"], "b": {{}}}}'
+    table = main_table(parse(f'[{{"plain": {number}, "nested": {nested}}}]'))
+    assert list(csv.reader(io.StringIO(as_csv(table))))[1] == [number, nested]
+
+    assert readable(JsonView().extend(f"[{number}]").end(True)) == number
+    too_deep = '{"a":' * limits.JSON_DEPTH + nested + "}" * limits.JSON_DEPTH
+    assert readable(JsonView().extend(too_deep).end(True)).endswith(f"a|{nested}")
+
+    problem = run(problem_with_value('{"type": "string"}', number))
+    assert problem == f"$: {number} is not of type 'string'"
