@@ -1,6 +1,5 @@
 """How a chat, or all of a user's chats, are set up."""
 
-import json
 from typing import Any
 
 from django import forms
@@ -13,9 +12,9 @@ from chatapp.catalog.menu import Menu
 from chatapp.catalog.models import Parameter
 from chatapp.web import presets
 from chatapp.web.forms import TypedText
+from chatapp.web.pasted_schemas import validate_schema
 from streaming import limits
 from streaming.structured.parsing import unfenced
-from streaming.structured.validation import problem_with_schema
 from streaming.text import storable
 
 
@@ -105,18 +104,20 @@ class SetupForm(forms.Form):
         return texts | {"parameters": given}
 
     def clean_schema(self) -> str:
-        if preset := self.cleaned_data.get("preset"):
-            return presets.SCHEMAS[preset]
-        schema = unfenced(self.cleaned_data["schema"])
-        if problem := schema and problem_with_schema(schema):
+        # A byte order mark comes along from some files, and cannot be seen to delete.
+        schema = unfenced(self.cleaned_data["schema"].removeprefix("\ufeff"))
+        preset = presets.SCHEMAS.get(self.cleaned_data.get("preset", ""))
+        # Chat options come filled with the chat's own schema, which nobody pasted now.
+        if schema in ("", self.initial.get("schema"), preset):
+            return preset or schema
+        if preset:
             raise forms.ValidationError(
-                gettext("This schema cannot be used. %s") % problem
+                gettext(
+                    "You have chosen a ready-made schema and given your own. "
+                    "Clear one of them."
+                )
             )
-        if schema and not schema.startswith("{"):
-            raise forms.ValidationError(gettext("A schema must be a JSON object."))
-        if schema and isinstance(json.loads(schema).get("schema"), dict):
-            # OpenAI's wrapper is a schema too, but one that anything fits.
-            raise forms.ValidationError(gettext('Paste only what is under "schema".'))
+        validate_schema(schema)
         return schema
 
 
