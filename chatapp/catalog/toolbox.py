@@ -4,6 +4,7 @@ from collections.abc import Collection
 from functools import cache
 
 from django.conf import settings
+from django.utils.translation import gettext
 
 from chatapp.catalog.listing import Listing
 from streaming import limits
@@ -23,6 +24,11 @@ def picked(names: Collection[str]) -> dict[str, Tool]:
         if any(name.startswith(legal_name(f"{listing.name}__")) for name in names):
             listing.items()
     return {name: tool for name, tool in current().items() if name in names}
+
+
+def description(tool: Tool) -> str:
+    """For the reader. Only our own tools have translations."""
+    return gettext(tool.description) if tool in builtin.TOOLS else tool.description
 
 
 def unreachable() -> list[str]:

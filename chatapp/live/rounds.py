@@ -23,6 +23,7 @@ from streaming.prompt import Prompt
 from streaming.reasons import Reason
 from streaming.structured.validation import problem_with_value
 from streaming.tools.base import Result, Tool, arguments_in
+from streaming.tools.wording import Failure
 
 
 async def tools_for(answer_id: int, offer: Offer) -> dict[str, Tool]:
@@ -44,7 +45,7 @@ async def run_due_calls(answer_id: int, tools: Mapping[str, Tool]) -> None:
     for call in await database.insist(calls.due, answer_id):
         if not await database.insist(calls.begin, call):
             return
-        result = Result("This tool is no longer available.", is_error=True)
+        result = Result(Failure.TOOL_GONE, is_error=True)
         if tool := tools.get(call.part.name):
             arguments = arguments_in(call.part.text) or {}
             result = await tool.run(arguments, settings.TUNING.tool_seconds)
@@ -79,14 +80,14 @@ async def judge(made: Sequence[ToolCall], tools: Mapping[str, Tool]) -> list[Ver
 
 async def _objection(number: int, call: ToolCall, tools: Mapping[str, Tool]) -> str:
     if number >= limits.CALLS_PER_ROUND:
-        return f"Make at most {limits.CALLS_PER_ROUND} calls at once."
+        return Failure.TOO_MANY_CALLS.format(count=limits.CALLS_PER_ROUND)
     if call.name not in tools:
-        return f"There is no tool named {call.name!r}."
+        return Failure.NO_SUCH_TOOL.format(name=repr(call.name))
     if (arguments := arguments_in(call.text)) is None:
-        return "The arguments are not a JSON object."
+        return Failure.NOT_AN_OBJECT
     schema = tools[call.name].parameters
     problem = await problem_with_value(json.dumps(schema), json.dumps(arguments))
-    return problem and f"The arguments are not valid. {problem}"
+    return problem and Failure.BAD_ARGUMENTS.format(problem=problem)
 
 
 @transaction.atomic

@@ -3,6 +3,7 @@
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext
 
+from chatapp.web.stored_wording import translate_problem
 from streaming.structured.lookalikes import looks_like_schema, wrapping_key
 from streaming.structured.parsing import parse
 from streaming.structured.validation import problem_with_schema
@@ -23,13 +24,14 @@ def validate_schema(text: str) -> None:
         example = gettext("This looks like an example of an answer, not a schema.")
         raise ValidationError(f"{example} {_advice()}")
     if problem := problem_with_schema(text):
-        if "properties" not in value:  # it may be an example, as {"type": "book"} is
-            problem = f"{problem}. {_advice()}"
-        raise ValidationError(_unusable(problem))
+        if "properties" in value:
+            raise ValidationError(_unusable(problem))
+        # It may be an example after all, as {"title": "Dune", "type": "book"} is.
+        raise ValidationError(f"{_unusable(problem)}. {_advice()}")
 
 
 def _unusable(problem: str) -> str:
-    return gettext("This schema cannot be used. %s") % problem
+    return gettext("This schema cannot be used. %s") % translate_problem(problem)
 
 
 def _advice() -> str:

@@ -16,6 +16,7 @@ from chatapp.web.pasted_schemas import validate_schema
 from streaming import limits
 from streaming.structured.parsing import unfenced
 from streaming.text import storable
+from streaming.tools.base import Tool
 
 
 def _instructions_field(label: Any) -> TypedText:
@@ -82,6 +83,10 @@ class SetupForm(forms.Form):
         ]
         tools: Any = self.fields["tools"]
         tools.choices = [(name, name) for name in [*self.on_offer, *self.missing]]
+
+    @property
+    def described_tools(self) -> list[tuple[Tool, str]]:
+        return [(tool, toolbox.description(tool)) for tool in self.on_offer.values()]
 
     @property
     def unreachable(self) -> list[str]:

@@ -7,7 +7,11 @@ from django import template
 from django.templatetags.static import static
 from django.utils.html import format_html
 
+from chatapp.web import stored_wording
+
 register = template.Library()
+register.filter(stored_wording.translate_problem)
+register.filter(stored_wording.translate_result)
 
 
 @register.simple_tag

@@ -9,6 +9,7 @@ import jiter
 
 from streaming import limits
 from streaming.text import storable
+from streaming.tools.wording import Failure, Omission
 
 
 class ToolError(Exception):
@@ -35,7 +36,7 @@ class Tool:
                 text = await self.work(arguments)
             return Result(_bounded(text))
         except TimeoutError:
-            failure = f"No result came in {seconds:g} s. It may have taken effect."
+            failure = Failure.TIMED_OUT.format(seconds=f"{seconds:g}")
         except ToolError as error:
             failure = str(error)
         return Result(_bounded(failure), is_error=True)
@@ -58,5 +59,5 @@ def arguments_in(text: str) -> dict[str, Any] | None:
 
 def _bounded(text: str) -> str:
     if (excess := len(text) - limits.TOOL_RESULT_CHARS) > 0:
-        text = f"{text[:-excess]}\n[{excess} more characters were cut]"
+        text = f"{text[:-excess]}\n{Omission.CUT.format(count=excess)}"
     return storable(text)

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from streaming import limits
 from streaming.tools.base import Tool, ToolError
+from streaming.tools.wording import Failure, gettext_noop
 
 Number = int | float
 
@@ -26,7 +27,7 @@ _FUNCTIONS: dict[str, Callable[..., Number]] = {
 def _power(base: Number, exponent: Number) -> Number:
     # Asked beforehand, since working out 9**9**9 would never end.
     if abs(base) > 1 and exponent * math.log10(abs(base)) > limits.CALCULATOR_DIGITS:
-        raise OverflowError("the result is too large")
+        raise OverflowError
     # `math.pow` raises where `**` would give a complex number.
     return base**exponent if isinstance(exponent, int) else math.pow(base, exponent)
 
@@ -57,9 +58,9 @@ def _evaluate(node: ast.expr) -> Number:
         case ast.Call(ast.Name(name), arguments, []) if name in _FUNCTIONS:
             result = _FUNCTIONS[name](*map(_evaluate, arguments))
         case _:
-            raise ValueError(f"{ast.unparse(node)} is not arithmetic")
+            raise ToolError(Failure.NOT_ARITHMETIC.format(term=ast.unparse(node)))
     if not abs(result) < 10**limits.CALCULATOR_DIGITS:
-        raise OverflowError("the result is too large")
+        raise OverflowError
     return result
 
 
@@ -67,14 +68,16 @@ async def _calculate(arguments: dict[str, Any]) -> str:
     expression = arguments["expression"].strip().replace("^", "**")
     try:
         result = _evaluate(ast.parse(expression, mode="eval").body)
-    except (
-        ArithmeticError,
-        RecursionError,
-        SyntaxError,
-        TypeError,
-        ValueError,
-    ) as error:
-        raise ToolError(f"Cannot calculate that: {error}") from None
+    except (RecursionError, SyntaxError):
+        raise ToolError(Failure.BAD_SYNTAX) from None
+    except OverflowError:
+        raise ToolError(Failure.TOO_LARGE) from None
+    except ZeroDivisionError:
+        raise ToolError(Failure.DIVISION_BY_ZERO) from None
+    except TypeError:
+        raise ToolError(Failure.WRONG_OPERANDS) from None
+    except ValueError:
+        raise ToolError(Failure.OUTSIDE_DOMAIN) from None
     return f"{result:.15g}" if isinstance(result, float) else str(result)
 
 
@@ -83,7 +86,7 @@ async def _tell_time(arguments: dict[str, Any]) -> str:
     try:
         return f"{datetime.now(ZoneInfo(name)):%A %Y-%m-%d %H:%M:%S %z} ({name})"
     except (KeyError, OSError, ValueError):
-        raise ToolError(f"There is no time zone {name}.") from None
+        raise ToolError(Failure.NO_SUCH_ZONE.format(name=name)) from None
 
 
 def _one_string(name: str, description: str, *, required: bool) -> dict[str, Any]:
@@ -98,7 +101,7 @@ def _one_string(name: str, description: str, *, required: bool) -> dict[str, Any
 TOOLS = [
     Tool(
         "current_time",
-        "Tells the date and the time.",
+        gettext_noop("Tells the date and the time."),
         _one_string(
             "time_zone", "Such as Asia/Taipei. UTC by default.", required=False
         ),
@@ -107,7 +110,7 @@ TOOLS = [
     ),
     Tool(
         "calculator",
-        "Works out an arithmetic expression.",
+        gettext_noop("Works out an arithmetic expression."),
         _one_string(
             "expression",
             f"Numbers, + - * / // % **, pi, e, and {', '.join(_FUNCTIONS)}.",

@@ -13,6 +13,7 @@ from streaming.providers.http import is_loopback
 from streaming.reasons import Reason, StreamError
 from streaming.text import storable
 from streaming.tools.base import Tool, ToolError, legal_name
+from streaming.tools.wording import Failure, Omission
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -59,8 +60,8 @@ class McpServer:
                 result = await client.session.call_tool(name, arguments)
         except Exception as error:
             if result is None:  # a failure to hang up spoils nothing
-                failure = f"The tool's server failed ({_name_of(error)})."
-                raise ToolError(f"{failure} It may have taken effect.") from None
+                failure = Failure.SERVER_FAILED.format(error=_name_of(error))
+                raise ToolError(failure) from None
         text = "\n".join(map(_text_of, result.content))
         if result.is_error:
             raise ToolError(text)
@@ -97,7 +98,9 @@ class McpServer:
 def _text_of(block: Any) -> str:
     source = getattr(block, "resource", block)
     text: str = getattr(source, "text", None) or getattr(source, "uri", None) or ""
-    return text if block.type == "text" else text or f"[{block.type} left out]"
+    if text or block.type == "text":
+        return text
+    return Omission.NOT_TEXT.format(kind=block.type)
 
 
 def _name_of(error: BaseException) -> str:

@@ -28,16 +28,22 @@ def test_arithmetic(expression, result):
 
 
 @pytest.mark.parametrize(
-    "expression",
+    ("expressions", "words"),
     [
-        *("9**9**9", "10**999 * 10**999", "1e308 * 10", "1e999", "exp(1000)", "1/0"),
-        *("(-8) ** 0.5", "'a' * 9", "open('x')", "pi.real", "sqrt()", "2 +", "\0"),
-        "-" * 499 + "x",
+        (["9**9**9", "10**999 * 10**999", "1e308 * 10", "exp(1000)"], "too large"),
+        (["1e999"], "too large"),
+        (["1/0", "1.5 % 0", "0 ** -1"], "division by zero"),
+        (["(-8) ** 0.5", "log(0)"], "domain"),
+        (["'a' * 9", "open('x')", "pi.real"], "is not arithmetic"),
+        (["sqrt()", "abs(1, 2)"], "number of arguments"),
+        (["2 +", "2 × 3"], "invalid syntax"),
+        (["\0", "-" * 499 + "x"], "Cannot calculate"),
     ],
-    ids=lambda expression: expression[:20].replace("\0", "NUL"),
 )
-def test_anything_else_is_an_error_for_the_model(expression):
-    assert calculate(expression).is_error
+def test_anything_else_is_an_error_for_the_model(expressions, words):
+    for text, is_error in map(calculate, expressions):
+        assert is_error
+        assert words in text
 
 
 def test_the_clock_knows_time_zones():

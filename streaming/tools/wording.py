@@ -1,0 +1,44 @@
+"""All that we ourselves put into a call's result.
+
+It is stored and sent to the model in English. A page knows each sentence by its
+template, and shows it in the reader's language. So a template that is reworded
+leaves the results that were stored before it in English.
+"""
+
+from enum import StrEnum
+
+
+def gettext_noop(text: str) -> str:
+    """Marks text for the application's catalogues. `makemessages` seeks this name."""
+    return text
+
+
+class Failure(StrEnum):
+    """The whole of a failed call's result."""
+
+    TOO_MANY_CALLS = gettext_noop("Make at most {count} calls at once.")
+    NO_SUCH_TOOL = gettext_noop("There is no tool named {name}.")
+    TOOL_GONE = gettext_noop("This tool is no longer available.")
+    NOT_AN_OBJECT = gettext_noop("The arguments are not a JSON object.")
+    BAD_ARGUMENTS = gettext_noop("The arguments are not valid. {problem}")
+    TIMED_OUT = gettext_noop("No result came in {seconds} s. It may have taken effect.")
+    SERVER_FAILED = gettext_noop(
+        "The tool's server failed ({error}). It may have taken effect."
+    )
+    NO_SUCH_ZONE = gettext_noop("There is no time zone {name}.")
+
+    NOT_ARITHMETIC = gettext_noop("Cannot calculate that: {term} is not arithmetic")
+    BAD_SYNTAX = gettext_noop("Cannot calculate that: invalid syntax")
+    TOO_LARGE = gettext_noop("Cannot calculate that: the result is too large")
+    DIVISION_BY_ZERO = gettext_noop("Cannot calculate that: division by zero")
+    OUTSIDE_DOMAIN = gettext_noop("Cannot calculate that: math domain error")
+    WRONG_OPERANDS = gettext_noop(
+        "Cannot calculate that: a function has the wrong number of arguments"
+    )
+
+
+class Omission(StrEnum):
+    """A line of its own in any result."""
+
+    CUT = gettext_noop("[{count} more characters were cut]")
+    NOT_TEXT = gettext_noop("[{kind} left out]")
