@@ -7,22 +7,20 @@ from uuid import UUID
 from asgiref.sync import sync_to_async
 from django.core.serializers.json import DjangoJSONEncoder
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
-from django.utils import formats, timezone
+from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
-from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
-from markdown_it import MarkdownIt
 
 from chatapp.accounts.models import User
 from chatapp.chat import export
-from chatapp.chat.models import Message, Role, Status
+from chatapp.chat.models import Message, Role
 from chatapp.chat.tree import Tree
-from chatapp.web import wording
+from chatapp.chat.turn_text import turn_text
 from chatapp.web.access import number_in, own_conversation, own_message, user_of
+from chatapp.web.markdown_export import as_markdown
 from streaming import limits
-from streaming.reasons import Reason
 from streaming.structured.parsing import parse
 from streaming.structured.tables import Table, as_csv, main_table
 
@@ -30,8 +28,8 @@ from streaming.structured.tables import Table, as_csv, main_table
 @require_safe
 @never_cache
 def source(request: HttpRequest, message_id: int) -> HttpResponse:
-    """For Copy: the markdown as it was written, with no repair and no reasoning."""
-    text = own_message(request, message_id, *Role).text
+    """For Copy: the turn up to this message, in markdown as it was written."""
+    text = turn_text(own_message(request, message_id, *Role))
     return HttpResponse(text, content_type="text/plain; charset=utf-8")
 
 
@@ -63,34 +61,9 @@ def markdown(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     tree, at = Tree(conversation), number_in(request, "at")
     path = tree.path_to(tree.newest_under(at if at and at in tree else None))
     messages = Message.objects.prefetch_related("attachments", "calls").in_bulk(path)
-    sections = [f"# {conversation.title}", *(_section(messages[id_]) for id_ in path)]
+    text = as_markdown(conversation.title, [messages[id_] for id_ in path])
     name = slugify(conversation.title, allow_unicode=True)[:60] or "chat"
-    return download(f"{name}.md", "text/markdown", "\n\n".join(sections) + "\n")
-
-
-def _section(message: Message) -> str:
-    speaker = _("You") if message.role == Role.USER else message.model_name
-    time = formats.date_format(timezone.localtime(message.created_at), "Y-m-d H:i")
-    text = message.text.rstrip()
-    blocks = [f"## {speaker} · {time}", _with_its_fence_closed(text)]
-    blocks += [
-        "> " + _("Attached: %s") % file.name for file in message.attachments.all()
-    ]
-    blocks += [f"> `{call.part.name}` ({call.state})" for call in message.calls.all()]
-    if message.status != Status.COMPLETE:
-        note = wording.NOTES[Reason(message.reason)] if message.reason else ""
-        mark = _("Incomplete")
-        blocks.append(f"> **{mark}** (`{message.reason or message.status}`) {note}")
-    return "\n\n".join(filter(None, blocks))
-
-
-def _with_its_fence_closed(text: str) -> str:
-    """Left open, it would turn the rest of the file into code."""
-    if "```" in text or "~~~" in text:
-        last = MarkdownIt("commonmark", {"html": False}).parse(f"{text}\n\nafter")[-1]
-        if last.type == "fence":
-            return f"{text}\n{last.markup}"
-    return text
+    return download(f"{name}.md", "text/markdown", text)
 
 
 @require_safe

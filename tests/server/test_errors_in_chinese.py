@@ -19,7 +19,8 @@ DRAFT_7 = {"$schema": "http://json-schema.org/draft-07/schema#"}
 
 def assert_translated(english, translate):
     """Quoted values and numbers stay, and no English word does."""
-    assert translate(english) == english
+    with translation.override("en"):
+        assert translate(english) == english
     for language in ("zh-hans", "zh-hant"):
         with translation.override(language):
             chinese = translate(english)
