@@ -18,7 +18,7 @@ _ITEM = r"[ \t]*([-*+]|\d{1,3}[.)]) "
 _PROSE_SEAMS = [
     (r"[^#\s]", r"[ \t]*(```|~~~|#{2,6} )", "\n\n"),
     (r"[.:!?。：！？]$", r"# ", "\n\n"),
-    (rf"^{_ITEM}.*\S$|[.:!?。：！？]$", _ITEM, "\n"),
+    (rf"^{_ITEM}.*[^\s*]$|[.:!?。：！？]$", _ITEM, "\n"),
     (r"\|$", r"\|", "\n"),
     (r"[a-z][.:!?]$", r"[A-Z]", " "),
     (r"[a-z][,;]$", r"[A-Za-z]", " "),
@@ -117,8 +117,10 @@ def _starts_again(cut_line: str, next_line: str) -> bool:
     """Whether the model has written the line that was cut once more, and in full."""
     if not next_line.startswith(cut_line) or next_line == cut_line:
         return False
-    if cut_line.isspace():  # a cut in the indentation: an odd total is hardly meant
-        return (len(cut_line) + len(next_line) - len(next_line.lstrip())) % 2 == 1
+    if cut_line.isspace():
+        # Three spaces are usual in a list, but a deeper odd indentation is not.
+        total = len(cut_line) + len(next_line) - len(next_line.lstrip())
+        return total > 3 and total % 2 == 1
     return len(cut_line) >= _REPEATED_LINE_CHARS and any(map(str.isalpha, cut_line))
 
 

@@ -21,6 +21,8 @@ from streaming.continuation import join, join_json
         ("Steps:\n1. Boil the", "1. Boil the water", "Steps:\n1. Boil the water"),
         ("Call `f(a,", "b)`.", "Call `f(a,b)`."),
         ("One\n\n#", "## Two", "One\n\n### Two"),
+        ("1. **One*", "*  \nis", "1. **One**  \nis"),
+        ("1. One\n ", "  - a", "1. One\n   - a"),
         ("ha", "ha!", "haha!"),
         ("Run:", "```sh\nls\n```", "Run:\n\n```sh\nls\n```"),
         ("```sh\nls\n```", "Done.", "```sh\nls\n```\n\nDone."),
