@@ -83,12 +83,12 @@ def _join_reopened(start: str, rest: str, fence: Fence, opening: re.Match[str]) 
 
 def _opening(rest: str, rest_is_cut: bool) -> re.Match[str] | None:
     """The line with which the text opens a block. A bare one may be closing the old."""
-    first, *later = [*_FENCE_LINE.finditer(rest)] or [None]
+    first = _FENCE_LINE.search(rest)
     if first is None or rest[: first.start()].strip():
         return None
     if first["info"].strip():
         return first
-    if later:
+    if later := list(_FENCE_LINE.finditer(rest, first.end())):
         opens = len(later) % 2 == 1 and not later[0]["info"].strip()
     else:
         opens = rest_is_cut and not rest.startswith("\n", first.end())
