@@ -15,7 +15,9 @@ from bench.site import fresh_server
 from chatapp.accounts.models import User
 from chatapp.chat import index
 from chatapp.chat.models import Conversation, Message, Role, SearchEntry, Status
-from chatapp.chat.terms import terms
+from chatapp.chat.shown_text import shown_text
+from chatapp.chat.terms import joined_terms
+from streaming.deltas import Text
 from tests.support.client import Client, cookies_for
 
 MESSAGES_PER_CHAT, LONG_CHAT, REPEATS = 40, 1000, 15
@@ -43,7 +45,10 @@ def add_chats(owner: User, count: int, length: int, texts: Iterator[str]) -> str
                 parts=[{"kind": "text", "text": text}],
             )
             messages.append(message)
-            entries.append(index.entry(chat, message, text))
+            if message.role == Role.ASSISTANT:
+                entries.append(index.answer_entry(message, [Text(text)]))
+            else:
+                entries.append(index.entry(chat, message, text))
         Message.objects.bulk_create(messages)
         SearchEntry.objects.bulk_create(entries)
     return chat.get_absolute_url()
@@ -88,7 +93,11 @@ def main() -> None:
     parser.add_argument("--postgres", action="store_true")
     postgres = parser.parse_args().postgres
     # The same answers come round again, and splitting them is not what is measured.
-    with patch.object(index, "terms", lru_cache(1000)(terms)):
+    shown_once = lru_cache(1000)(shown_text)
+    with (
+        patch.object(index, "joined_terms", lru_cache(1000)(joined_terms)),
+        patch.object(index, "shown_text", lambda parts: shown_once(tuple(parts))),
+    ):
         small, large = measure(500, postgres), measure(5000, postgres)
     compare((20_000, 200_000), small, large)
 

@@ -45,7 +45,7 @@ def end_answer(answer_id: int, reason: Reason | None, detail: str = "") -> bool:
             lease_expires_at=None,
             ended_at=Now(),
         )
-        index.entry(row.conversation, row, deltas.text_of(content)).save()
+        index.answer_entry(row, content).save()
         said = guess_tokens("".join(part.text for part in content))
         ledger.end(answer_id, status, reason or "", math.ceil(said))
         cases.ended(row, status, reason or "")

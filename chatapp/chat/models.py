@@ -265,6 +265,8 @@ class SearchEntry(models.Model):
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="+")
     message = models.OneToOneField(Message, models.CASCADE, null=True)
     terms = models.TextField()
+    # An answer's words without their markup, or null if that changes nothing.
+    shown = models.TextField(null=True)  # noqa: DJ001
 
     def __str__(self) -> str:
         return f"Search entry {self.id}"

@@ -1,9 +1,14 @@
+import json
+import uuid
+
 import pytest
 
 from chatapp.accounts.models import User
-from chatapp.chat import index, keeping
+from chatapp.chat import index, keeping, log, turns
+from chatapp.chat.ending import end_answer
 from chatapp.chat.search import search
 from streaming import limits
+from streaming.deltas import Data
 from streaming.reasons import Reason
 from tests.support.databases import on_both_databases
 from tests.support.history import chat
@@ -46,6 +51,101 @@ def test_words_are_found_in_any_case_and_script_and_marked_as_written():
         '"costs zum"': ["zum", "costs"],
     }.items():
         assert [marks(hit.snippet) for hit in found(query).hits] == [marked], query
+
+
+def quoted(query):
+    """Each hit's snippet, with its matches in brackets."""
+    return [
+        "".join(f"[{text}]" if is_match else text for text, is_match in hit.snippet)
+        for hit in found(query).hits
+    ]
+
+
+def test_an_answer_is_found_and_quoted_as_it_is_shown():
+    chat("Question", "## Plan\n\n- **深度**学习 is un*believ*able, caf&eacute; `a_b`")
+    for query, snippet in {
+        "深度学习": "Plan [深度学习] is unbelievable, café a_b",
+        "**深度**学习": "Plan [深度][学习] is unbelievable, café a_b",
+        "unbelievable cafe": "Plan 深度学习 is [unbelievable], [café] a_b",
+        "a_b": "Plan 深度学习 is unbelievable, café [a_b]",
+    }.items():
+        assert quoted(query) == [snippet], query
+
+
+def test_json_is_found_and_quoted_decoded():
+    owner = User.objects.create(username="alice")
+    answer = turns.begin(owner, {}, turns.Question("Q"), "openai:alpha", uuid.uuid4())
+    data = Data(json.dumps({"note": "one\nsecond 数据 😀\0"}))
+    log.append([log.Entry(answer.id, 0, [data])])
+    end_answer(answer.id, None)
+    assert quoted("second 数据 😀") == ["note: one [second] [数据] [😀]\ufffd"]
+
+
+def test_what_only_the_source_holds_is_found_too():
+    chat("Question", r"[The guide](https://example.com/setup) to $\alpha$")
+    assert quoted("alpha") == [r"The guide to \[alpha]"]
+    assert quoted("guide setup") == [r"The [guide] to \alpha"]
+    assert [marks(hit.snippet) for hit in found("example.com").hits] == [
+        ["example.com"]
+    ]
+
+
+def test_a_question_is_quoted_as_it_was_typed():
+    chat("Is 2**10 a **kilo**?", "Yes")
+    assert quoted("2**10") == ["Is [2**10] a **kilo**?"]
+
+
+def test_punctuation_around_words_is_optional():
+    chat("Question", "机器学习 and 深度学习: concatenate a cat, deployment in C++")
+    for query, marked in {
+        "《机器学习》": ["机器学习"],
+        "「机器学习」、（深度学习）": ["机器学习", "深度学习"],
+        "机器学习，深度学习？": ["机器学习", "深度学习"],
+        "(deployment)": ["deployment"],
+        "[deployment]:": ["deployment"],
+        "¿«deployment»…?": ["deployment"],
+        "#deployment -": ["deployment"],
+        "_deployment_": ["deployment"],
+        "cat,deployment": ["cat", "deployment"],
+        "(c++)": ["C++"],
+    }.items():
+        assert [marks(hit.snippet) for hit in found(query).hits] == [marked], query
+
+
+def test_either_spelling_finds_the_other():
+    for written, typed in [
+        ("Łódź", "lodz"),
+        ("København", "kobenhavn"),
+        ("Đà Nẵng", "da nang"),
+        ("Encyclopædia Œuvre", "encyclopaedia oeuvre"),
+        ("Diyarbakır İzmir", "diyarbakir izmir"),
+        ("Þórður Ħamrun", "thordur hamrun"),
+        ("Hawaiʻi", "hawaii"),
+        ("ﾃﾞｰﾀ ﾊﾟﾝ", "データ パン"),
+        ("カ\u3099ラス", "ガラス"),
+        ("\u1112\u1161\u11ab\u1100\u1173\u11af", "한글"),
+        ("مُحَمَّدٌ", "محمد"),
+        ("جمـــيل أحمد", "جميل احمد"),
+        ("کتابی", "كتابي"),
+        ("می\u200cخواهم", "میخواهم"),
+        ("٢٠٢٤", "2024"),
+        ("שָׁלוֹם", "שלום"),
+        ("צה״ל", 'צה"ל'),
+        ("hy\u00adphen\u2011ated", "hyphen-ated"),
+    ]:
+        for text, query in (written, typed), (typed, written):
+            conversation = chat("Question", f"→ {text} ←")
+            hits = found(query).hits
+            assert [marks(hit.snippet) for hit in hits] == [text.split()], query
+            keeping.delete(conversation)
+
+
+def test_marks_that_make_another_word_count():
+    chat("Question", "काम ข้าว ガラス ﾊﾟﾝ 한국 किताब الْكِتَاب می\u200cخواهم Øl")
+    for query in "काम", "ข้าว", "ガラス", "パン", "한", "ताब", "كتاب", "خواهم", "ø":
+        assert len(found(query).hits) == 1, query
+    for query in "कम", "ขาว", "ข่าว", "カラス", "ハン", "バン", "하":
+        assert found(query).hits == [], query
 
 
 def test_what_is_not_there_is_not_found_and_no_query_is_syntax():
