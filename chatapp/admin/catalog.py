@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from chatapp.catalog import keys, trials
+from chatapp.catalog import connection_test, keys
 from chatapp.catalog.models import LOCAL, ModelProfile, Parameter, Provider
 from chatapp.config.providers import KEY, checked_url
 from chatapp.web.access import user_of
@@ -97,14 +97,16 @@ class Testable(admin.ModelAdmin):  # type: ignore[type-arg]
     actions = ["test"]
     change_form_template = "admin/testable_form.html"
 
-    def trial(self, request: HttpRequest, row: Any) -> str:
+    def test_connection(self, request: HttpRequest, row: Any) -> str:
         raise NotImplementedError
 
     @admin.action(description=_("Test connection"), permissions=["change"])
     def test(self, request: HttpRequest, rows: Any) -> None:
         for row in rows:
             try:
-                messages.success(request, f"{row}: {self.trial(request, row)}")
+                messages.success(
+                    request, f"{row}: {self.test_connection(request, row)}"
+                )
             except StreamError as error:
                 detail = error.detail[: limits.PROBLEM_CHARS]
                 messages.error(request, f"{row}: {error.reason}. {detail}")
@@ -152,8 +154,8 @@ class Providers(Testable):
         is_fixed = obj and obj.is_from_environment
         return not is_fixed and super().has_delete_permission(request, obj)
 
-    def trial(self, request: HttpRequest, row: Provider) -> str:
-        count = len(trials.list_models(row))
+    def test_connection(self, request: HttpRequest, row: Provider) -> str:
+        count = len(connection_test.list_models(row))
         return gettext("It works. Models listed: %d.") % count
 
     def has_models_permission(self, request: HttpRequest) -> bool:
@@ -166,7 +168,7 @@ class Providers(Testable):
     def add_models(self, request: HttpRequest, rows: QuerySet[Provider]) -> None:
         for row in rows:
             try:
-                names = trials.list_models(row, prefer_named=True)
+                names = connection_test.list_models(row, prefer_named=True)
             except StreamError as error:
                 messages.error(request, f"{row}: {error.reason}")
                 continue
@@ -245,8 +247,8 @@ class Models(Testable):
             ModelProfile.objects.update(is_default=False)
         super().save_model(request, obj, *args)
 
-    def trial(self, request: HttpRequest, row: ModelProfile) -> str:
-        waited = trials.ask(row, user_of(request))
+    def test_connection(self, request: HttpRequest, row: ModelProfile) -> str:
+        waited = connection_test.ask(row, user_of(request))
         return gettext("It works. The first token took %d ms.") % waited
 
     @admin.display(description=_("groups"))

@@ -17,7 +17,7 @@ _PERIODS = ("daily", "monthly")
 _MINUTE = timedelta(minutes=1)
 
 
-class Standing(NamedTuple):
+class LimitStatus(NamedTuple):
     name: str  # of a field of Allowance
     limit: Amount
     used: Amount
@@ -47,7 +47,7 @@ class Standing(NamedTuple):
 
 
 class OverLimitError(Exception):
-    def __init__(self, standing: Standing) -> None:
+    def __init__(self, standing: LimitStatus) -> None:
         super().__init__(standing.name)
         self.standing = standing
 
@@ -74,17 +74,17 @@ class Limits:
     def has_budget(self) -> bool:
         return any(name.startswith(_PERIODS) for name in self._limits)
 
-    def standings(self) -> list[Standing]:
+    def standings(self) -> list[LimitStatus]:
         return [*self._pace(), *self.budgets()]
 
-    def budgets(self) -> Iterator[Standing]:
+    def budgets(self) -> Iterator[LimitStatus]:
         for period, (start, end) in periods().items():
             names = {unit: f"{period}_{unit}" for unit in ("tokens", "cost")}
             if self._limits.keys() & names.values():
                 used, held = self.used_since(start), self._held()
                 for unit, name in names.items():
                     if (limit := self._limits.get(name)) is not None:
-                        yield Standing(name, limit, used[unit], end, held[unit])
+                        yield LimitStatus(name, limit, used[unit], end, held[unit])
 
     def used_since(self, start: datetime) -> dict[str, Amount]:
         return self._records.filter(started_at__gte=start).aggregate(
@@ -97,17 +97,17 @@ class Limits:
             tokens=Sum("held_tokens", default=0), cost=Sum("held_cost", default=0)
         )
 
-    def _pace(self) -> Iterator[Standing]:
+    def _pace(self) -> Iterator[LimitStatus]:
         if (limit := self._limits.get("messages_per_minute")) is not None:
             lately = self._records.filter(
                 started_at__gt=timezone.now() - _MINUTE, is_tool_round=False
             )
             times = sorted(lately.values_list("started_at", flat=True))
             freed_at = times[-int(limit) :][0] + _MINUTE if times else None
-            yield Standing("messages_per_minute", limit, len(times), freed_at)
+            yield LimitStatus("messages_per_minute", limit, len(times), freed_at)
         if (limit := self._limits.get("concurrent_answers")) is not None:
             running = self._records.filter(status=RUNNING).count()
-            yield Standing("concurrent_answers", limit, running)
+            yield LimitStatus("concurrent_answers", limit, running)
 
 
 def lock(user_id: int) -> bool:
@@ -116,7 +116,7 @@ def lock(user_id: int) -> bool:
     return bool(user.select_for_update(no_key=True).values_list("id"))
 
 
-def enforce(standings: list[Standing]) -> None:
+def enforce(standings: list[LimitStatus]) -> None:
     """Raises for the limit that will hold the longest."""
     if reached := [s for s in standings if s.is_reached]:
         now = timezone.now()

@@ -19,7 +19,7 @@ from chatapp.spending import allowances
 from chatapp.web.access import user_of
 
 
-class FarewellForm(forms.Form):
+class DeleteAccountForm(forms.Form):
     username = forms.CharField(label=gettext_lazy("Type your username to confirm"))
 
     def __init__(self, *args: Any, user: User) -> None:
@@ -56,7 +56,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 @never_cache
 def delete(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    form = FarewellForm(request.POST or None, user=user)
+    form = DeleteAccountForm(request.POST or None, user=user)
     if not form.is_valid():
         status = 400 if form.is_bound else 200
         return render(request, "account/delete.html", {"form": form}, status=status)

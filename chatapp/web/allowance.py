@@ -3,23 +3,23 @@
 from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
-from chatapp.spending.allowances import Standing
+from chatapp.spending.allowances import LimitStatus
 from chatapp.web.tags import amount
 
 
-def refusal(standing: Standing) -> str:
-    facts = {"what": standing.label, "limit": amount(standing.limit)}
+def refusal(status: LimitStatus) -> str:
+    facts = {"what": status.label, "limit": amount(status.limit)}
     reached = _("You have reached your limit (%(what)s: %(limit)s).") % facts
-    return f"{reached} {_when_it_lifts(standing)}"
+    return f"{reached} {_when_it_lifts(status)}"
 
 
-def _when_it_lifts(standing: Standing) -> str:
-    if not standing.limit:
+def _when_it_lifts(status: LimitStatus) -> str:
+    if not status.limit:
         return _("An admin can raise it.")
-    if standing.lifts_at is None:
+    if status.lifts_at is None:
         return _("Try again when one of your running answers has ended.")
-    seconds = (standing.lifts_at - timezone.now()).total_seconds()
+    seconds = (status.lifts_at - timezone.now()).total_seconds()
     if seconds <= 60:
         return _("It lifts in %d s.") % (max(0, seconds) + 1)
-    at = timezone.localtime(standing.lifts_at)
+    at = timezone.localtime(status.lifts_at)
     return _("It lifts on %s.") % formats.date_format(at, "Y-m-d H:i T")
