@@ -118,8 +118,12 @@ class Testable(admin.ModelAdmin):  # type: ignore[type-arg]
             self.test(request, [saved])
         return response
 
-    def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:
-        return self._to_test(request, obj) or super().response_add(request, obj, *args)
+    def response_add(
+        self, request: HttpRequest, obj: Any, post_url_continue: str | None = None
+    ) -> HttpResponse:
+        return self._to_test(request, obj) or super().response_add(
+            request, obj, post_url_continue
+        )
 
     def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
         return self._to_test(request, obj) or super().response_change(request, obj)
@@ -242,10 +246,12 @@ class Models(Testable):
             messages.warning(request, _DELETING_OPENS)
         return super().get_deleted_objects(objs, request)
 
-    def save_model(self, request: HttpRequest, obj: ModelProfile, *args: Any) -> None:
+    def save_model(
+        self, request: HttpRequest, obj: ModelProfile, form: Any, change: bool
+    ) -> None:
         if obj.is_default:
             ModelProfile.objects.update(is_default=False)
-        super().save_model(request, obj, *args)
+        super().save_model(request, obj, form, change)
 
     def test_connection(self, request: HttpRequest, row: ModelProfile) -> str:
         waited = connection_test.ask(row, user_of(request))

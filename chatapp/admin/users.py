@@ -117,10 +117,12 @@ class Users(UserAdmin):  # type: ignore[type-arg]
         is_allowed = obj != request.user and _may_manage(request, obj)
         return is_allowed and super().has_delete_permission(request, obj)
 
-    def save_model(self, request: HttpRequest, obj: User, *args: Any) -> None:
+    def save_model(
+        self, request: HttpRequest, obj: User, form: Any, change: bool
+    ) -> None:
         obj.awaits_approval &= not obj.is_active
         obj.is_staff |= obj.is_superuser  # or they could not open these pages
-        super().save_model(request, obj, *args)
+        super().save_model(request, obj, form, change)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would load and list every message."""
