@@ -3,18 +3,16 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import admin, messages
-from django.core.exceptions import ImproperlyConfigured
 from django.db.models import DecimalField, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from chatapp.admin.catalog_forms import ChangesOnlyForm, ProfileForm, ProviderForm
 from chatapp.catalog import connection_test, keys
-from chatapp.catalog.models import LOCAL, ModelProfile, Parameter, Provider
-from chatapp.config.providers import KEY, checked_url
+from chatapp.catalog.models import ModelProfile, Provider
 from chatapp.web.access import user_of
 from streaming import limits
 from streaming.reasons import StreamError
@@ -23,72 +21,10 @@ _DELETING_OPENS = _(
     "This deletes only the rules. While its provider offers all its models, everyone "
     "can then use the model, at no price. To withdraw a model, untick “Enabled”."
 )
-
-
-class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
-    key = forms.CharField(
-        label=_("API key"),
-        required=False,
-        widget=forms.PasswordInput({"autocomplete": "new-password", "size": 40}),
-        help_text=_("It is never shown again. Leave it blank to keep the stored one."),
-    )
-    drop_key = forms.BooleanField(label=_("Remove the stored key"), required=False)
-
-    def clean_name(self) -> str:
-        name: str = self.cleaned_data["name"]
-        if name == LOCAL:
-            raise forms.ValidationError(gettext("That name is the built-in model's."))
-        return name
-
-    def clean_key(self) -> str:
-        key: str = self.cleaned_data["key"]
-        if not KEY.fullmatch(key):
-            raise forms.ValidationError(
-                gettext("This holds a space or a character that no key has.")
-            )
-        return key
-
-    def clean_base_url(self) -> str:
-        url, protocol = self.cleaned_data["base_url"], self.cleaned_data.get("protocol")
-        if "@" in url:
-            raise forms.ValidationError(gettext("Keep passwords out of the URL."))
-        try:
-            return checked_url("This URL", url, protocol or "openai")
-        except ImproperlyConfigured as error:
-            raise forms.ValidationError(str(error)) from None
-
-    def clean(self) -> None:
-        super().clean()
-        data, row = self.cleaned_data, self.instance
-        if data.get("key") or data.get("drop_key"):
-            row.sealed_key = keys.seal(data.get("key", ""))
-        elif row.sealed_key and data.get("base_url", row.base_url) != row.base_url:
-            # Or whoever may edit this could have the key sent to a server of theirs.
-            self.add_error("key", gettext("For a new URL, enter the key again."))
-
-
-class ProfileForm(forms.ModelForm):  # type: ignore[type-arg]
-    allowed_parameters = forms.MultipleChoiceField(
-        label=_("Allowed parameters"),
-        choices=Parameter,
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-        help_text=_("Users can set these for a chat. No others are ever sent."),
-    )
-
-    class Meta:
-        widgets = {"groups": forms.CheckboxSelectMultiple}
-
-    def clean(self) -> None:
-        super().clean()
-        context = (
-            self.cleaned_data.get("context_tokens") or settings.TUNING.context_tokens
-        )
-        if (self.cleaned_data.get("output_tokens") or 0) >= context:
-            advice = gettext(
-                "It must be below the context size, which holds the chat too."
-            )
-            self.add_error("output_tokens", advice)
+_DELETING_WOULD_OPEN = _(
+    "Deleting a restricted model's rules would open it to everyone, since its provider "
+    "offers all its models. To withdraw it, untick “Enabled”."
+)
 
 
 class Testable(admin.ModelAdmin):  # type: ignore[type-arg]
@@ -216,7 +152,10 @@ class Models(Testable):
     search_fields = ["name", "display_name"]
     fieldsets = [
         (None, {"fields": ["provider", "name", "display_name"]}),
-        (_("Access"), {"fields": ["is_enabled", "is_default", "groups"]}),
+        (
+            _("Access"),
+            {"fields": ["is_enabled", "is_default", "is_restricted", "groups"]},
+        ),
         (
             _("Limits"),
             {"fields": ["context_tokens", "output_tokens", "output_parameter"]},
@@ -233,6 +172,9 @@ class Models(Testable):
         (_("Prices for a million tokens"), {"fields": ["input_price", "output_price"]}),
     ]
 
+    def get_changelist_form(self, request: HttpRequest, **kwargs: Any) -> Any:
+        return super().get_changelist_form(request, form=ChangesOnlyForm, **kwargs)
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[ModelProfile]:
         profiles = super().get_queryset(request)
         return profiles.select_related("provider").prefetch_related("groups")
@@ -242,9 +184,13 @@ class Models(Testable):
         return ["provider", "name"] if obj else []
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        if any(row.provider.offers_all for row in objs) and "post" not in request.POST:
+        *deleted, protected = super().get_deleted_objects(objs, request)
+        still_offered = [row for row in objs if row.provider.offers_all]
+        if restricted := [str(row) for row in still_offered if row.is_restricted]:
+            messages.error(request, _DELETING_WOULD_OPEN)
+        elif still_offered and "post" not in request.POST:
             messages.warning(request, _DELETING_OPENS)
-        return super().get_deleted_objects(objs, request)
+        return *deleted, [*protected, *restricted]
 
     def save_model(
         self, request: HttpRequest, obj: ModelProfile, form: Any, change: bool
@@ -259,4 +205,6 @@ class Models(Testable):
 
     @admin.display(description=_("groups"))
     def open_to(self, row: ModelProfile) -> str:
-        return ", ".join(g.name for g in row.groups.all()) or gettext("Everyone")
+        if names := [group.name for group in row.groups.all()]:
+            return ", ".join(names)
+        return gettext("Nobody") if row.is_restricted else gettext("Everyone")

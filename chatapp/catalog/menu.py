@@ -96,5 +96,6 @@ def list_environment() -> None:
 
 def _profiles_seen_by(user_id: int) -> QuerySet[Any]:
     groups = Group.objects.filter(modelprofile=OuterRef("id"))
-    admits = ~Exists(groups) | Exists(groups.filter(user=user_id))
+    is_open = Q(is_restricted=False) & ~Exists(groups)
+    admits = is_open | Exists(groups.filter(user=user_id))
     return ModelProfile.objects.annotate(is_allowed=Q(is_enabled=True) & admits)

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.contrib.auth.models import Group
 from django.core.validators import MinValueValidator
 from django.db import models
-from django.db.models.signals import pre_delete
+from django.db.models.signals import m2m_changed
 from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
@@ -80,11 +80,18 @@ class ModelProfile(models.Model):
     display_name = models.CharField(_("display name"), max_length=80, blank=True)
     is_enabled = models.BooleanField(_("enabled"), default=True)
     is_default = models.BooleanField(_("preselected in new chats"), default=False)
+    is_restricted = models.BooleanField(
+        _("restricted"),
+        default=False,
+        help_text=_(
+            "Only members of its groups may use it. With no group, nobody may."
+        ),
+    )
     groups = models.ManyToManyField(
         Group,
         blank=True,
         verbose_name=_("groups"),
-        help_text=_("Only their members may use it. With none, everyone may."),
+        help_text=_("Choosing a group restricts the model."),
     )
 
     context_tokens = models.PositiveIntegerField(
@@ -108,7 +115,9 @@ class ModelProfile(models.Model):
         default="max_tokens",
         help_text=_("OpenAI's own models want max_completion_tokens."),
     )
-    allowed_parameters = models.JSONField(default=list, blank=True)
+    allowed_parameters = models.JSONField(
+        _("Allowed parameters"), default=list, blank=True
+    )
 
     takes_images = models.BooleanField(_("takes images"), default=True)
     takes_tools = models.BooleanField(_("takes tools"), default=True)
@@ -138,8 +147,13 @@ class ModelProfile(models.Model):
         return f"{self.provider}:{self.name}"
 
 
-@receiver(pre_delete, sender=Group)
-def _keep_models_closed(instance: Group, **_: Any) -> None:
-    """With its last group gone, a restricted model would be open to everyone."""
-    counted = ModelProfile.objects.annotate(group_count=models.Count("groups"))
-    counted.filter(group_count=1, groups=instance).update(is_enabled=False)
+@receiver(m2m_changed, sender=ModelProfile.groups.through)
+def _restrict_when_given_a_group(
+    instance: ModelProfile | Group, action: str, pk_set: set[int], **_: Any
+) -> None:
+    """Losing a group never undoes this, so a model cannot fall open."""
+    if action != "post_add" or not pk_set:
+        return
+    if isinstance(instance, ModelProfile):
+        instance.is_restricted, pk_set = True, {instance.id}
+    ModelProfile.objects.filter(id__in=pk_set).update(is_restricted=True)

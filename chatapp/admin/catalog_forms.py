@@ -1,0 +1,124 @@
+"""The forms for providers and models."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from chatapp.catalog import keys
+from chatapp.catalog.models import LOCAL, Parameter
+from chatapp.config.providers import DEFAULT_URLS, KEY, checked_url
+
+
+class ChangesOnlyForm(forms.ModelForm):  # type: ignore[type-arg]
+    """Saves only the fields that were changed on the page.
+
+    Or a page that was opened earlier would undo what has been set since, and so
+    might enable a model again, or open it to everyone.
+    """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._stored = self.fields.keys() & self.initial.keys() - {"id"}
+        for name in self._stored:
+            self.fields[name].show_hidden_initial = True
+
+    def clean(self) -> None:
+        super().clean()
+        # A script's POST does not say what it saw, so all of it counts.
+        if any(self[name].html_initial_name in self.data for name in self._stored):
+            for name in self._stored.difference(self.changed_data, self.errors):
+                self.cleaned_data[name] = self.initial[name]
+
+
+class GroupCheckboxes(forms.CheckboxSelectMultiple):
+    class Media:
+        js = [forms.Script("review/added-checkbox.js", type="module")]
+
+
+class ProviderForm(ChangesOnlyForm):
+    key = forms.CharField(
+        label=_("API key"),
+        required=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password", "size": 40}),
+        help_text=_("It is never shown again. Leave it blank to keep the stored one."),
+    )
+    drop_key = forms.BooleanField(label=_("Remove the stored key"), required=False)
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if name == LOCAL:
+            raise forms.ValidationError(gettext("That name is the built-in model's."))
+        return name
+
+    def clean_key(self) -> str:
+        key: str = self.cleaned_data["key"]
+        if not KEY.fullmatch(key):
+            raise forms.ValidationError(
+                gettext("This holds a space or a character that no key has.")
+            )
+        return key
+
+    def clean_base_url(self) -> str:
+        url = self.cleaned_data["base_url"]
+        protocol = self.cleaned_data.get("protocol", "openai")
+        if "@" in url:
+            raise forms.ValidationError(gettext("Keep passwords out of the URL."))
+        try:
+            return checked_url("base_url", url, protocol)
+        except ImproperlyConfigured:
+            advice = gettext(
+                "It must be a URL such as %(example)s, and must not end in %(path)s."
+            )
+            path = "/v1" if protocol == "anthropic" else "/chat/completions"
+            facts = {"example": DEFAULT_URLS[protocol], "path": path}
+            raise forms.ValidationError(advice % facts) from None
+
+    def clean(self) -> None:
+        super().clean()
+        data, row = self.cleaned_data, self.instance
+        if data.get("key") or data.get("drop_key"):
+            row.sealed_key = keys.seal(data.get("key", ""))
+        elif row.sealed_key and data.get("base_url", row.base_url) != row.base_url:
+            # Or whoever may edit this could have the key sent to a server of theirs.
+            self.add_error("key", gettext("For a new URL, enter the key again."))
+
+
+class ProfileForm(ChangesOnlyForm):
+    allowed_parameters = forms.MultipleChoiceField(
+        label=_("Allowed parameters"),
+        choices=Parameter,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_("Users can set these for a chat. No others are ever sent."),
+    )
+
+    class Meta:
+        widgets = {"groups": GroupCheckboxes}
+
+    def clean(self) -> None:
+        super().clean()
+        self._check_restriction()
+        self._check_output_limit()
+
+    def _check_restriction(self) -> None:
+        """Only unticking the box opens a model. A POST that lacks the box does not."""
+        data = self.cleaned_data
+        if "is_restricted" not in self.changed_data:
+            data["is_restricted"] = self.instance.is_restricted
+        elif data.get("groups") and not data["is_restricted"]:
+            advice = gettext("To open it to everyone, untick its groups too.")
+            self.add_error("is_restricted", advice)
+
+    def _check_output_limit(self) -> None:
+        context = (
+            self.cleaned_data.get("context_tokens") or settings.TUNING.context_tokens
+        )
+        if (self.cleaned_data.get("output_tokens") or 0) >= context:
+            advice = gettext(
+                "It must be below the context size, which holds the chat too."
+            )
+            self.add_error("output_tokens", advice)
