@@ -73,7 +73,12 @@ class QueueForm(PeriodForm):
     kind = forms.ChoiceField(
         label=_("Kind"),
         required=False,
-        choices=[*_ANY, ("reported", _("Reported")), ("incomplete", _("Incomplete"))],
+        choices=[
+            ("", _("Needing attention")),
+            ("reported", _("Reported")),
+            ("incomplete", _("Incomplete")),
+            ("any", _("Any")),
+        ],
     )
     status = forms.ChoiceField(
         label=_("Status"), required=False, choices=[*_ANY, *Status.choices]
@@ -92,6 +97,11 @@ class QueueForm(PeriodForm):
         names = dict.fromkeys(filter(None, [*used, query.get("model")]))
         self.fields["model"].choices = _ANY + [(n, n) for n in names]  # type: ignore[attr-defined]
 
+    @property
+    def leaves_out_stops(self) -> bool:
+        """Users press Stop all day, which would bury what needs a reviewer."""
+        return not any(self.data.get(name) for name in ("kind", "status", "reason"))
+
     def cases(self) -> QuerySet[Case]:
         if not self.is_valid():
             return Case.objects.none()
@@ -100,9 +110,12 @@ class QueueForm(PeriodForm):
         wanted = Q(**exact)
         if data["state"] != "any":
             wanted &= Q(state=data["state"])
-        if data["kind"]:
-            is_report = data["kind"] == "reported"
-            wanted &= ~Q(reported_at=None) if is_report else ~Q(reason="")
+        if data["kind"] == "reported":
+            wanted &= Q(reported_at__isnull=False)
+        elif data["kind"] == "incomplete":
+            wanted &= ~Q(reason="")
+        elif self.leaves_out_stops:
+            wanted &= ~Q(reason=Reason.USER_CANCEL, reported_at=None)
         if data["user"]:
             wanted &= Q(owner=data["user"])
         if data["since"]:

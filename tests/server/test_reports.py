@@ -82,3 +82,10 @@ def test_a_decision_from_two_tabs_leaves_one_note(answer, rita):
         done = rita.submit(tab, case=answer.id, state="resolved", note="Known")
         assert said(done) == "Marked as “Resolved”: 1."
     assert Note.objects.count() == 1
+
+
+def test_a_stopped_answer_is_listed_once_it_is_reported(rita):
+    stopped = chat("Hi", "St", reason=Reason.USER_CANCEL).messages.latest("id")
+    assert stopped.reference not in rita.open(QUEUE).html.text
+    cases.report(stopped.id, "I stopped it since it was rude")
+    assert rita.open(QUEUE).html.select_one("#cases tbody th").text == stopped.reference

@@ -61,15 +61,17 @@ def test_the_queue_is_filtered_marked_and_exported(alice, reviewer):
 
     bob = User.objects.get(username="bob").id
     for query, expected in {
-        "": [reported, stopped, cut],
+        "": [reported, cut],
+        "kind=any": [reported, stopped, cut],
+        "reason=user_cancel": [stopped],
         "kind=reported": [reported],
         "kind=incomplete": [stopped, cut],
         "status=stopped": [stopped],
         "reason=length": [cut],
         "model=openai:beta": [cut],
-        f"user={bob}": [stopped],
+        f"user={bob}&kind=any": [stopped],
         "since=2020-01-05&until=2020-01-05": [cut],
-        "since=2020-01-06": [reported, stopped],
+        "since=2020-01-06&kind=any": [reported, stopped],
         "state=resolved": [],
         "until=9999-12-31": [],
     }.items():
@@ -77,7 +79,7 @@ def test_the_queue_is_filtered_marked_and_exported(alice, reviewer):
 
     assert "Select some" in said(post(reviewer, QUEUE, state="resolved"))
     post(reviewer, QUEUE, case=[cut, reported], state="dismissed", note="Known")
-    assert listed(reviewer) == [stopped]
+    assert listed(reviewer, "kind=any") == [stopped]
     assert listed(reviewer, "state=dismissed") == [reported, cut]
     assert list(Note.objects.values_list("author", "text")) == [("rita", "Known")] * 2
 
