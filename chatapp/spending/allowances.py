@@ -37,8 +37,12 @@ class LimitStatus(NamedTuple):
         return self.name == "messages_per_minute"
 
     @property
+    def counted(self) -> Amount:
+        return self.used + self.held
+
+    @property
     def is_reached(self) -> bool:
-        return self.used + self.held >= self.limit
+        return self.counted >= self.limit
 
     @property
     def lifts_at(self) -> datetime | None:

@@ -42,7 +42,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     limits = allowances.Limits(user.id)
     context = {
-        "standings": limits.standings(),
+        "limits": limits.standings(),
         "month": limits.used_since(allowances.periods()["monthly"][0]),
         "scope": settings.REVIEW_SCOPE,
         "retention_days": settings.RETENTION_DAYS,

@@ -10,6 +10,10 @@ from chatapp.web.tags import amount
 def refusal(status: LimitStatus) -> str:
     facts = {"what": status.label, "limit": amount(status.limit)}
     reached = _("You have reached your limit (%(what)s: %(limit)s).") % facts
+    if status.used < status.limit:  # so it is what is held that reaches it
+        held = _("You have used %(used)s, and %(held)s is held for running answers.")
+        amounts = {"used": amount(status.used), "held": amount(status.held)}
+        reached = f"{reached} {held % amounts}"
     return f"{reached} {_when_it_lifts(status)}"
 
 

@@ -122,6 +122,20 @@ def test_a_refusal_says_when_it_lifts_and_an_admin_can_lift_it(alice, admin, mod
     assert "An admin can raise it." in admin.send("Hi").error
 
 
+def test_what_a_running_answer_holds_is_shown_while_it_counts(alice, model):
+    price(output_tokens=100)
+    set_defaults(daily_tokens=50)
+    page, call = alice.send("Hi"), model.next_call()
+    assert "used 5, and 100 is held for running answers" in alice.send("Two").error
+    limit = alice.open("/accounts/").html.select_one(".limit")
+    assert "5 of 50" in limit.text
+    assert "Another 100 is held" in limit.text
+
+    call.say("Hello").finish()
+    alice.ended(page)
+    assert not alice.open("/accounts/").html.select(".held")
+
+
 def test_tool_rounds_are_recorded_and_end_with_the_budget(alice, model):
     set_defaults(daily_tokens=15, messages_per_minute=1, concurrent_answers=1)
     page = alice.send("Hi", tools="calculator")
