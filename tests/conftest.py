@@ -14,7 +14,7 @@ from tests.support.needs import missing
 from tests.support.notes import notes  # noqa: F401
 from tests.support.relay import Relay
 from tests.support.services import Redis
-from tests.support.staff import admin, reviewer  # noqa: F401
+from tests.support.staff import admin, quick_passwords, reviewer  # noqa: F401
 from tests.support.tab import Tab
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
 from chatapp.chat.ending import end_turn
-from chatapp.chat.models import Message, Role, Status
+from chatapp.chat.models import Message, Role, Status, reference
 from chatapp.review import access
 from chatapp.review.models import Route
 from chatapp.review.site import READ_CHATS
@@ -42,9 +42,9 @@ def watch(request: HttpRequest, answer_id: int) -> HttpResponse:
 
 @require_POST
 def stop(request: HttpRequest, answer_id: int) -> HttpResponse:
-    answer = get_object_or_404(_ANSWERS.defer("parts"), id=answer_id)
-    end_turn(answer.id, Reason.ADMIN_CANCEL)
-    facts = {"reference": answer.reference, "user_id": request.user.pk}
-    logger.info("a reviewer pressed Stop", extra=facts)
-    messages.success(request, _("%s is no longer running.") % answer.reference)
+    if _ANSWERS.filter(id=answer_id).exists():  # its chat may have been deleted since
+        end_turn(answer_id, Reason.ADMIN_CANCEL)
+        facts = {"reference": reference(answer_id), "user_id": request.user.pk}
+        logger.info("a reviewer pressed Stop", extra=facts)
+    messages.success(request, _("%s is no longer running.") % reference(answer_id))
     return redirect("review:running")

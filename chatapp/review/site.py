@@ -3,6 +3,7 @@
 from functools import wraps
 from typing import Any
 
+from allauth.account import views as allauth_views
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
@@ -12,6 +13,9 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.decorators import method_decorator
 from django.utils.translation import gettext_lazy as _
+
+from chatapp.accounts.models import User
+from chatapp.accounts.repeats import once_per_form
 
 READ_CHATS = "review.read_chats"
 SEE_USAGE = "spending.view_usagerecord"
@@ -36,9 +40,18 @@ class Site(admin.AdminSite):
         def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
             if "%00" in request.META["QUERY_STRING"]:  # PostgreSQL cannot filter by it
                 raise BadRequest
-            return view(request, *args, **kwargs)
+            try:
+                return view(request, *args, **kwargs)
+            except OverflowError:  # nor SQLite by a number beyond 64 bits
+                raise BadRequest from None
 
-        return super().admin_view(checked, cacheable)
+        return super().admin_view(once_per_form(checked), cacheable)
+
+    def index(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        context = dict(extra_context or {})
+        if self.get_model_admin(User).has_view_permission(request):
+            context["waiting"] = User.objects.filter(awaits_approval=True).count()
+        return super().index(request, context)
 
     def get_app_list(
         self, request: HttpRequest, app_label: str | None = None
@@ -70,6 +83,9 @@ class Site(admin.AdminSite):
         if not self.has_permission(request):
             raise PermissionDenied
         return redirect("admin:index")
+
+    def logout(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return allauth_views.logout(request)
 
     def password_change(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return redirect("account_change_password")

@@ -9,6 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 from django.contrib.auth.models import Group
 from django.test import Client as DjangoClient
+from django.test import override_settings
 
 from chatapp.accounts.models import User
 from tests.support.client import Client, Page, cookies_for
@@ -35,6 +36,14 @@ def admin(server):
     return Client(server.url, admin_cookies())
 
 
+@pytest.fixture
+def quick_passwords():
+    """For tests with no server. A real hash takes a third of a second."""
+    hasher = "django.contrib.auth.hashers.MD5PasswordHasher"
+    with override_settings(PASSWORD_HASHERS=[hasher]):
+        yield
+
+
 def post(client, path, **fields):
     return Page(client.http.post(path, data=fields))
 
@@ -46,8 +55,8 @@ def act(client, path, action, *rows, **fields):
 
 
 def said(page):
-    """The admin's messages and errors."""
-    found = page.html.select(".messagelist li, .errorlist li")
+    """A page's messages, and the admin's errors."""
+    found = page.html.select(".messagelist li, .errorlist li, .message, .greeting")
     return " ".join(element.text for element in found)
 
 
@@ -72,13 +81,13 @@ class Visitor:
     def open(self, path):
         return Visit(self.django.get(path, follow=True))
 
-    def submit(self, page, form="form[method=post]", **changes):
+    def submit(self, page, form="form[method=post]", *, follow=True, **changes):
         """Send the page's last such form, with what a browser would send of it."""
         element = page.html.select(form)[-1]
         data = fields_of(element) | changes
         data = {name: value for name, value in data.items() if value is not None}
         path = urljoin(page.url, element.get("action", ""))
-        return Visit(self.django.post(path, data, follow=True))
+        return Visit(self.django.post(path, data, follow=follow))
 
     def act(self, path, action, *rows):
         selected = [row.pk for row in rows]
@@ -89,7 +98,7 @@ class Visitor:
 class Visit:
     def __init__(self, response):
         self.status = response.status_code
-        self.was_redirected = bool(response.redirect_chain)
+        self.was_redirected = bool(getattr(response, "redirect_chain", None))
         self.url = response.wsgi_request.get_full_path()
         self.is_download = "Content-Disposition" in response
         self.html = BeautifulSoup(response.text, "html.parser")
