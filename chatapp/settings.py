@@ -62,7 +62,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"] + [
     url.copy_with(port=None).netloc.decode() for url in _URLS
 ]
 CSRF_TRUSTED_ORIGINS = PUBLIC_URLS
-CSRF_FAILURE_VIEW = "chatapp.web.errors.csrf_failure"
+CSRF_FAILURE_VIEW = "chatapp.web.account.csrf_failure"
 
 if _URLS and _URLS[0].scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -97,8 +97,10 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_REDIRECT_URL = "/"
 ACCOUNT_ADAPTER = "chatapp.accounts.adapter.AccountAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_FORMS = {"signup": "chatapp.accounts.forms.SignUpForm"}
+ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 ACCOUNT_SESSION_REMEMBER = True
-ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
 ACCOUNT_RATE_LIMITS = {"login": None}  # count failures only: offices share an address
 ACCOUNT_UNIQUE_EMAIL = False  # an address identifies nobody here
 PASSWORD_RESET_TIMEOUT = limits.PASSWORD_LINK_SECONDS
@@ -159,6 +161,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "chatapp.accounts.greeting.context",
             ],
         },
     }

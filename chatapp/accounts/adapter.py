@@ -4,18 +4,21 @@ import logging
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialAccount, SocialLogin
 from django.conf import settings
+from django.contrib import messages
 from django.core.cache import cache
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext
 
-from chatapp.accounts import first_admin
+from chatapp.accounts import first_admin, inactive
 from chatapp.accounts.models import User
 from streaming import limits
 
@@ -31,14 +34,25 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return User(is_active=False, awaits_approval=True)
 
     def respond_user_inactive(self, request: HttpRequest, user: User) -> HttpResponse:
-        context = {"awaits_approval": user.awaits_approval}
-        return render(request, "account/account_inactive.html", context)
+        return inactive.turn_away(request, user)
 
-    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
-        return reverse("new-chat")
-
-    def add_message(self, *args: Any, **kwargs: Any) -> None:
-        """The page that follows already shows that signing in or out has worked."""
+    def add_message(
+        self,
+        request: HttpRequest,
+        level: int,
+        message_template: str | None = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> None:
+        # Signing in leads to a chat, which shows no messages. It would turn up later.
+        if message_template != "account/messages/logged_in.txt":
+            super().add_message(request, level, message_template, *args, **kwargs)
+        if message_template == "socialaccount/messages/account_connected_other.txt":
+            advice = gettext(
+                "Signing in with it before may have made that account. "
+                "Ask an admin to unlink it, and then try again."
+            )
+            messages.info(request, advice)
 
     def _get_login_attempts_cache_key(self, request: HttpRequest, **given: str) -> str:
         """allauth's own has the Host header in it, which a guesser could vary."""
@@ -47,7 +61,10 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
 class SignOnAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest, sociallogin: object) -> bool:
-        return settings.OIDC_SIGNUP != "closed" and not first_admin.is_needed()
+        if settings.OIDC_SIGNUP == "closed" or first_admin.is_needed():
+            # allauth would say so at the callback's address, which cannot be reloaded.
+            raise ImmediateHttpResponse(redirect("signup-closed"))
+        return True
 
     def new_user(self, request: HttpRequest, sociallogin: SocialLogin) -> User:
         has_left = cache.get(_departure(sociallogin.account))

@@ -21,12 +21,12 @@ def setup_path() -> str | None:
     return reverse("setup", args=[token])
 
 
-def admits(token: str) -> bool:
+def is_genuine(token: str) -> bool:
     try:
         TimestampSigner(salt=_SALT, sep=".").unsign(token, limits.SETUP_LINK_SECONDS)
     except BadSignature:
         return False
-    return is_needed()
+    return True
 
 
 class FirstAdminForm(UserCreationForm):  # type: ignore[type-arg]

@@ -1,20 +1,25 @@
 import logging
 from typing import Any
 
-from allauth.account.views import LoginView, PasswordChangeView
+from allauth.account.views import LoginView, PasswordChangeView, SignupView
 from csp.decorators import csp_replace
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import PasswordResetConfirmView
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
-from django.urls import reverse_lazy
+from django.urls import reverse, reverse_lazy
 from django.utils.decorators import method_decorator
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
 
-from chatapp.accounts import first_admin
+from chatapp.accounts import first_admin, inactive
+from chatapp.accounts.greeting import greet
+from chatapp.accounts.repeats import once_per_form
 from chatapp.locks import exclusive
 
 logger = logging.getLogger(__name__)
@@ -34,12 +39,45 @@ class SignIn(LoginView):  # type: ignore[misc]
         )
 
 
+class SignUp(SignupView):  # type: ignore[misc]
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        # Locked, so that the name is still free when the account is saved.
+        with exclusive("signup"):
+            if self._has_asked_already():
+                return redirect("account_inactive")
+            return super().post(request, *args, **kwargs)
+
+    def _has_asked_already(self) -> bool:
+        user, typed = inactive.turned_away(self.request), self.request.POST
+        return (
+            user is not None
+            and user.username == typed.get("username")
+            and user.check_password(typed.get("password1", ""))
+        )
+
+
+@login_not_required
+@require_safe
+@never_cache
+def account_inactive(request: HttpRequest) -> HttpResponse:
+    user = inactive.turned_away(request)
+    if user and not user.is_active:
+        context = {"awaits_approval": user.awaits_approval}
+        return render(request, "account/account_inactive.html", context)
+    if user and not request.user.is_authenticated:
+        messages.success(request, _("Your account is ready. You can sign in now."))
+    return redirect("account_login")
+
+
 class ChangePassword(PasswordChangeView):  # type: ignore[misc]
     def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
         # A password would outlast the account at the single sign-on provider.
         if not request.user.has_usable_password():
             return redirect("account")
         return super().dispatch(request, *args, **kwargs)
+
+    def get_success_url(self) -> str:
+        return reverse("account")  # which shows the confirmation
 
 
 class SetPassword(PasswordResetConfirmView):
@@ -51,19 +89,32 @@ class SetPassword(PasswordResetConfirmView):
         user = super().get_user(uidb64)
         return user if user and user.is_active else None
 
+    def form_valid(self, form: Any) -> HttpResponse:
+        super().form_valid(form)
+        return greet(self.request, _("Your password is set."))
+
+    def render_to_response(self, context: Any, **kwargs: Any) -> HttpResponse:
+        if not self.validlink and self.user == self.request.user:
+            return greet(self.request, _("That link has been used already."))
+        return super().render_to_response(context, **kwargs)
+
 
 @login_not_required
 @never_cache
+@once_per_form
 def setup(request: HttpRequest, token: str) -> HttpResponse:
+    is_genuine = first_admin.is_genuine(token)
     # Checked before the lock too, so that strangers cannot queue on it.
-    if first_admin.admits(token):
+    if is_genuine and first_admin.is_needed():
         form = first_admin.FirstAdminForm(request.POST or None)
         if not form.is_valid():
             return render(request, "account/setup.html", {"form": form})
         with exclusive("setup"):
             if first_admin.is_needed():
                 login(request, form.save())
-                return redirect("new-chat")
+                return greet(request, _("Your account is ready."))
+    if is_genuine and request.user.is_authenticated:
+        return greet(request, _("That link has been used already."))
     return render(request, "account/setup_closed.html", status=404)
 
 

@@ -1,4 +1,4 @@
-"""Accounts and groups.
+"""Accounts.
 
 Whoever may change an account can sign in as it. So only a superuser gives rights,
 or changes an account that has any.
@@ -6,10 +6,12 @@ or changes an account that has any.
 
 from functools import partial
 from typing import Any
+from uuid import UUID
 
+from allauth.socialaccount.models import SocialAccount
 from django import forms
 from django.contrib import admin, messages
-from django.contrib.auth.admin import GroupAdmin, UserAdmin
+from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
 from django.core.exceptions import PermissionDenied
@@ -20,8 +22,8 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from chatapp.accounts.links import new_password_link
 from chatapp.accounts.models import User
+from chatapp.admin import password_links
 from chatapp.admin.allowances import OwnAllowance
 from chatapp.chat import keeping
 from chatapp.review.access import admin_page
@@ -58,6 +60,14 @@ def _groups_to_give(request: HttpRequest) -> QuerySet[Group]:
     return groups if user_of(request).is_superuser else groups.filter(permissions=None)
 
 
+def _describe(identity: SocialAccount) -> str:
+    """What the provider calls them, and its id for them."""
+    data = identity.extra_data
+    claims = data.get("userinfo") or data.get("id_token") or data
+    name = claims.get("preferred_username") or claims.get("email")
+    return identity.uid if name in (None, identity.uid) else f"{name} ({identity.uid})"
+
+
 class StateFilter(admin.SimpleListFilter):
     title, parameter_name = _("State"), "state"
     _STATES = {
@@ -77,20 +87,43 @@ class StateFilter(admin.SimpleListFilter):
 @admin.register(User)
 class Users(UserAdmin):  # type: ignore[type-arg]
     form = ChangeForm
-    list_display = ["username", "state", "teams", "is_superuser", "last_login"]
+    list_display = [
+        *("username", "full_name", "email", "identities", "state"),
+        *("teams", "is_superuser", "last_login"),
+    ]
+    search_fields = [*UserAdmin.search_fields, "socialaccount__uid"]
     list_filter = [StateFilter, "is_superuser", "groups"]
-    actions = ["enable", "disable", "reset"]
+    actions = ["enable", "disable", "reset", "unlink"]
     change_list_template = "admin/users.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
-        return super().get_queryset(request).prefetch_related("groups")
+        return (
+            super()
+            .get_queryset(request)
+            .prefetch_related("groups", "socialaccount_set")
+        )
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        has_identities = SocialAccount.objects.exists()
+        return [c for c in self.list_display if has_identities or c != "identities"]
+
+    def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
+        first, *rest = super().get_fieldsets(request, obj)
+        if obj and SocialAccount.objects.filter(user=obj).exists():
+            how = _("To unlink it, use the action in the list of users.")
+            rest.insert(0, (None, {"fields": ["identities"], "description": how}))
+        return [first, *rest]
 
     def get_inlines(self, request: HttpRequest, obj: User | None) -> list[Any]:
         return [OwnAllowance] if obj else []
 
     def get_urls(self) -> list[URLPattern]:
-        invite = self.admin_site.admin_view(self.invite)
-        return [path("invite/", invite, name="invite"), *super().get_urls()]
+        guarded = self.admin_site.admin_view
+        return [
+            path("invite/", guarded(self.invite), name="invite"),
+            path("links/<uuid:batch>/", guarded(self.links), name="password-links"),
+            *super().get_urls(),
+        ]
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         """A filter in the address would read a user's words, a guess at a time."""
@@ -99,9 +132,10 @@ class Users(UserAdmin):  # type: ignore[type-arg]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         if not user_of(request).is_superuser:
-            return ["is_staff", "is_superuser", "user_permissions"]
-        # No superuser can lock themselves out, so there is always one.
-        return ["is_active", "is_staff", "is_superuser"] if obj == request.user else []
+            return ["identities", "is_staff", "is_superuser", "user_permissions"]
+        if obj == request.user:  # none can lock themselves out, so there is always one
+            return ["identities", "is_active", "is_staff", "is_superuser"]
+        return ["identities"]
 
     def formfield_for_manytomany(
         self, db_field: Any, request: HttpRequest, **kwargs: Any
@@ -150,6 +184,14 @@ class Users(UserAdmin):  # type: ignore[type-arg]
         has_been_in = user.last_login or user.has_usable_password()
         return gettext("Active") if has_been_in else gettext("Not signed in yet")
 
+    @admin.display(description=_("Name"), ordering="first_name")
+    def full_name(self, user: User) -> str:
+        return user.get_full_name()
+
+    @admin.display(description=_("single sign-on"))
+    def identities(self, user: User) -> str:
+        return ", ".join(map(_describe, user.socialaccount_set.all()))  # type: ignore[attr-defined]
+
     @admin.display(description=_("groups"))
     def teams(self, user: User) -> str:
         return ", ".join(group.name for group in user.groups.all())
@@ -166,10 +208,22 @@ class Users(UserAdmin):  # type: ignore[type-arg]
     def reset(self, request: HttpRequest, users: QuerySet[User]) -> HttpResponse | None:
         for user in users.filter(is_active=False):
             messages.warning(request, gettext("Enable %s first.") % user)
-        others = self._others(request, users.filter(is_active=True))
+        others = self._manageable(request, users.filter(is_active=True))
         for user in others:
-            self.log_change(request, user, "Reset the password.")
-        return self._links(request, others) if others else None
+            self.log_change(request, user, gettext("Reset the password."))
+        return password_links.issue(request, others) if others else None
+
+    @admin.action(description=_("Unlink single sign-on"), permissions=["change"])
+    def unlink(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        count, may_be_own = 0, user_of(request).has_usable_password()
+        for user in self._manageable(request, users, may_be_own=may_be_own):
+            if SocialAccount.objects.filter(user=user).delete()[0]:
+                count += 1
+                self.log_change(request, user, gettext("Unlinked single sign-on."))
+                if user.is_active and not user.has_usable_password():
+                    advice = gettext("Reset the password of %s, who now has no way in.")
+                    messages.warning(request, advice % user)
+        messages.success(request, gettext("Accounts changed: %d.") % count)
 
     def invite(self, request: HttpRequest) -> HttpResponse:
         if not (
@@ -183,41 +237,35 @@ class Users(UserAdmin):  # type: ignore[type-arg]
                 request, "admin/invite.html", _("Invite by link"), form=form
             )
         user = form.save()
-        self.log_addition(request, user, "Invited.")
-        return self._links(request, [user])
+        self.log_addition(request, user, gettext("Invited."))
+        return password_links.issue(request, [user])
 
-    def _links(self, request: HttpRequest, users: list[User]) -> HttpResponse:
-        links = [(user, new_password_link(request, user)) for user in users]
-        title = _("Links that set a password")
-        return admin_page(request, "admin/links.html", title, links=links)
+    def links(self, request: HttpRequest, batch: UUID) -> HttpResponse:
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        return password_links.show(request, batch)
 
     def _set_active(
         self, request: HttpRequest, users: QuerySet[User], *, active: bool
     ) -> None:
-        others = self._others(request, users)
+        others = self._manageable(request, users)
         for user in others:  # one by one, since saving is what ends their answers
             user.is_active, user.awaits_approval = active, False
             user.save(update_fields=["is_active", "awaits_approval"])
-            self.log_change(request, user, "Enabled." if active else "Disabled.")
+            done = gettext("Enabled.") if active else gettext("Disabled.")
+            self.log_change(request, user, done)
         messages.success(request, gettext("Accounts changed: %d.") % len(others))
 
-    def _others(self, request: HttpRequest, users: QuerySet[User]) -> list[User]:
+    def _manageable(
+        self, request: HttpRequest, users: QuerySet[User], *, may_be_own: bool = False
+    ) -> list[User]:
         """Django checks no row's permission for an action."""
-        others = []
+        allowed = []
         for user in users:
-            if user == request.user:
+            if user == request.user and not may_be_own:
                 messages.warning(request, _("Your own account was left as it is."))
             elif not _may_manage(request, user):
                 messages.warning(request, _("Only a superuser can change %s.") % user)
             else:
-                others.append(user)
-        return others
-
-
-admin.site.unregister(Group)
-
-
-@admin.register(Group)
-class Groups(GroupAdmin):
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return [] if user_of(request).is_superuser else ["permissions"]
+                allowed.append(user)
+        return allowed

@@ -5,6 +5,7 @@ from typing import Any
 from allauth.socialaccount.models import SocialAccount
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth import logout
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -13,10 +14,20 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from chatapp.accounts.models import User
+from chatapp.accounts.repeats import once_per_form_despite_sign_out
 from chatapp.accounts.views import may_lead_to_sign_on
 from chatapp.chat import keeping
 from chatapp.spending import allowances
+from chatapp.web import errors
 from chatapp.web.access import user_of
+
+_WAYS_IN = {
+    "account_login",
+    "account_signup",
+    "openid_connect_login",
+    "set-password",
+    "setup",
+}
 
 
 class DeleteAccountForm(forms.Form):
@@ -52,6 +63,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     return render(request, "account/overview.html", context)
 
 
+@once_per_form_despite_sign_out
 @require_http_methods(["GET", "POST"])
 @never_cache
 def delete(request: HttpRequest) -> HttpResponse:
@@ -62,4 +74,16 @@ def delete(request: HttpRequest) -> HttpResponse:
         return render(request, "account/delete.html", {"form": form}, status=status)
     keeping.delete_account(user)
     logout(request)
+    messages.success(request, gettext("Your account has been deleted."))
     return redirect("account_login")
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Signing in changes the token, so a second tab's form for that has the old one.
+
+    Its work is done. Nothing of it is accepted, and its page says where things stand.
+    """
+    route = request.resolver_match and request.resolver_match.url_name
+    if route in _WAYS_IN and request.user.is_authenticated:
+        return redirect(request.get_full_path())
+    return errors.csrf_failure(request, reason)

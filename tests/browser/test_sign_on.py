@@ -97,6 +97,40 @@ def test_a_newcomer_waits_for_approval_and_an_old_account_can_be_linked(site, co
     expect(tab.page.get_by_role("heading")).to_have_text("Single sign-on did not work")
 
 
+@pytest.mark.parametrize("site", [None], indirect=True)
+def test_an_identity_that_made_an_account_by_mistake_can_be_moved(site, context):
+    server, _ = site
+    admin, users = Client(server.url, admin_cookies()), "/admin/accounts/user/"
+    alice = cookies_for("alice").items()
+    tab = arrive(context, server, "alice")
+    expect(tab.page.get_by_role("heading")).to_have_text("Waiting for approval")
+    tab.page.reload()
+    expect(tab.page.get_by_role("heading")).to_have_text("Waiting for approval")
+    row = admin.open(f"{users}?state=waiting").html.select_one("#result_list tbody tr")
+    assert row.select_one(".field-email").text == "team@example.com"
+    assert row.select_one(".field-identities").text == "alice"
+
+    context.add_cookies([{"name": n, "value": v, "url": server.url} for n, v in alice])
+    tab.page.goto(f"{server.url}/accounts/")
+    tab.button("Link this account to Team ID").click()
+    expect(tab.page.get_by_role("alert")).to_contain_text("to a different account")
+    expect(tab.page.get_by_role("status")).to_contain_text("Ask an admin to unlink it")
+
+    act(admin, users, "unlink", User.objects.get(awaits_approval=True))
+    tab.button("Link this account to Team ID").click()
+    expect(tab.page.get_by_role("status")).to_contain_text("has been connected")
+    assert User.objects.get(socialaccount__uid="alice").username == "alice"
+
+
+@pytest.mark.parametrize("site", ["closed"], indirect=True)
+def test_a_newcomer_who_is_not_admitted_is_told_so_after_a_reload_too(site, context):
+    admin_cookies()
+    tab = arrive(context, site[0], "nina")
+    expect(tab.page.get_by_role("heading")).to_have_text("No new accounts")
+    tab.page.reload()
+    expect(tab.page.get_by_role("heading")).to_have_text("No new accounts")
+
+
 @pytest.mark.parametrize("site", ["open"], indirect=True)
 def test_a_name_at_the_provider_never_opens_a_local_account(site, context):
     server, _ = site

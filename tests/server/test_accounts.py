@@ -1,14 +1,23 @@
 """Inviting, approving, disabling, resetting and deleting accounts."""
 
 import pytest
+from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import Group, Permission
+from django.test import override_settings
 
 from chatapp.accounts.models import User
 from chatapp.chat.models import Message
 from chatapp.spending.models import UsageRecord
 from tests.support.client import CSRF_TOKEN, Client, cookies_for
 from tests.support.databases import on_both_databases
-from tests.support.staff import act, post, reviewer_cookies, said
+from tests.support.staff import (
+    Visitor,
+    act,
+    admin_cookies,
+    post,
+    reviewer_cookies,
+    said,
+)
 
 USERS, PASSWORD = "/admin/accounts/user/", "correct horse 中文"
 
@@ -158,9 +167,38 @@ def test_whoever_manages_accounts_can_take_no_other_right(server, admin, alice):
     for user in with_rights:
         for page in "change", "password", "delete":
             assert post(client, f"{USERS}{user.id}/{page}/", post="yes").status == 403
-    for action in "reset", "disable":
+    for action in "reset", "disable", "unlink":
         assert "Only a superuser can change root" in said(
             act(client, USERS, action, *with_rights)
         )
     assert act(client, USERS, "delete_selected", *with_rights, post="yes").status == 403
     assert User.objects.filter(is_active=True, password="").count() == 4
+
+
+@override_settings(SIGNUP="approval")
+@pytest.mark.usefixtures("database", "quick_passwords")
+def test_an_admin_is_told_that_someone_waits_and_who():
+    root, nina = Visitor(admin_cookies()), Visitor()
+    assert said(root.open("/admin/")) == ""
+    form = {"username": "n47", "password1": PASSWORD, "password2": PASSWORD}
+    about = {"first_name": "Nina 林", "email": "nina@example.com"}
+    nina.submit(nina.open("/accounts/signup/"), **form, **about)
+
+    home = root.open("/admin/")
+    assert said(home) == "Accounts waiting for approval: 1"
+    waiting = root.open(home.html.select_one("#waiting a")["href"])
+    cells = waiting.html.select(".field-username, .field-full_name, .field-email")
+    assert [cell.text for cell in cells] == ["n47", "Nina 林", "nina@example.com"]
+    assert said(Visitor(reviewer_cookies()).open("/admin/")) == ""
+
+
+def test_an_admin_sees_and_unlinks_an_identity(database):
+    root, nina = Visitor(admin_cookies()), User.objects.create_user("nina")
+    claims = {"userinfo": {"preferred_username": "n.lin"}}
+    SocialAccount.objects.create(user=nina, provider="sso", uid="47", extra_data=claims)
+    for path in f"{USERS}?q=47", f"{USERS}{nina.id}/change/":
+        assert "n.lin (47)" in root.open(path).html.select_one(".field-identities").text
+
+    assert "nina, who now has no way in" in said(root.act(USERS, "unlink", nina))
+    assert not SocialAccount.objects.exists()
+    assert said(root.act(USERS, "unlink", nina)) == "Accounts changed: 0."

@@ -26,11 +26,12 @@ OWNER, REVIEWERS, ADMIN, NOBODY = {"owner"}, {"reviewer", "admin"}, {"admin"}, s
 
 # Who gets in, by the route's name. The first pattern that fits applies.
 RULES = [
-    (ANYONE, "account_login account_logout account_signup set-password"),
-    (ANYONE, "admin:login admin:logout"),
+    (ANYONE, "account_login account_signup set-password"),
+    (ANYONE, "admin:login admin:logout signup-closed"),
+    (NOBODY, "account_inactive"),  # only for whoever was just turned away
     (NOBODY, "setup openid_connect_*"),  # while an account exists, and with no provider
     (SIGNED_IN, "new-chat search export settings local-model upload account"),
-    (SIGNED_IN, "delete-account account_change_password"),
+    (SIGNED_IN, "account_logout delete-account account_change_password"),
     (SIGNED_IN, "socialaccount_login_cancelled"),
     (OWNER, "chat options delete export-chat attachment source edit stream stop"),
     (OWNER, "retry continue rate report result allow deny"),
@@ -42,6 +43,7 @@ RULES = [
     (NOBODY, "admin:spending_usagerecord_add admin:spending_usagerecord_delete"),
     (REVIEWERS, "admin:spending_usagerecord_*"),
     (ADMIN, "admin:accounts_user_* admin:auth_user_password_change admin:invite"),
+    (ADMIN, "admin:password-links"),
     (ADMIN, "admin:auth_group_* admin:spending_allowance_* admin:review_read_*"),
     (ADMIN, "admin:catalog_provider_* admin:catalog_modelprofile_* admin:app_list"),
     (NOBODY, "admin:autocomplete admin:view_on_site"),  # nothing uses them
@@ -107,6 +109,7 @@ def arguments(database):
         "rating": "good",
         "name": "user",
         "token": "x",
+        "batch": conversation.id,
         "uidb64": "x",
         "provider_id": "sso",
         "app_label": "catalog",
