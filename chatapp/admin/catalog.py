@@ -27,6 +27,12 @@ _DELETING_WOULD_OPEN = _(
 )
 
 
+def _failure(row: object, error: StreamError) -> str:
+    """The reason's name is the one in the logs, and the detail is the provider's."""
+    failed = gettext("It failed (%s).") % error.reason
+    return f"{row}: {failed} {error.detail[: limits.PROBLEM_CHARS]}"
+
+
 class Testable(admin.ModelAdmin):  # type: ignore[type-arg]
     """With "Test connection", as an action and as a button on the form."""
 
@@ -44,8 +50,7 @@ class Testable(admin.ModelAdmin):  # type: ignore[type-arg]
                     request, f"{row}: {self.test_connection(request, row)}"
                 )
             except StreamError as error:
-                detail = error.detail[: limits.PROBLEM_CHARS]
-                messages.error(request, f"{row}: {error.reason}. {detail}")
+                messages.error(request, _failure(row, error))
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         # Afterwards, since the form's transaction would hold up every running answer.
@@ -110,7 +115,7 @@ class Providers(Testable):
             try:
                 names = connection_test.list_models(row, prefer_named=True)
             except StreamError as error:
-                messages.error(request, f"{row}: {error.reason}")
+                messages.error(request, _failure(row, error))
                 continue
             # This must offer nothing that was not on offer.
             added = (

@@ -1,10 +1,12 @@
 """What can be looked at and never changed: usage, and the access log."""
 
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.utils import formats, timezone
 from django.utils.translation import gettext_lazy as _
 
 from chatapp.chat.models import reference
@@ -15,6 +17,10 @@ from chatapp.web.exports import csv_download
 from chatapp.web.tags import amount
 from streaming import limits
 from streaming.structured.tables import Table
+
+
+def _with_zone(moment: datetime) -> str:
+    return formats.date_format(timezone.localtime(moment), "Y-m-d H:i T")
 
 
 class ReadOnly(admin.ModelAdmin):  # type: ignore[type-arg]
@@ -59,7 +65,7 @@ class Usage(ReadOnly):
 
     @admin.display(description=_("started"), ordering="started_at")
     def started(self, record: UsageRecord) -> str:
-        return f"{record.started_at:%Y-%m-%d %H:%M}"
+        return _with_zone(record.started_at)
 
     @admin.display(description=_("Answer"))
     def answer(self, record: UsageRecord) -> str:
@@ -73,9 +79,13 @@ class Usage(ReadOnly):
 @admin.register(Read)
 class AccessLog(ReadOnly):
     exported = ["at", "reader", "route", "owner", "conversation_id", "query"]
-    list_display = ["at", "reader", "route", "owner", "chat", "query"]
+    list_display = ["time", "reader", "route", "owner", "chat", "query"]
     list_filter = ["at", "route", "reader"]
     search_fields = ["=reader", "=owner", "conversation_id"]
+
+    @admin.display(description=_("time"), ordering="at")
+    def time(self, read: Read) -> str:
+        return _with_zone(read.at)
 
     @admin.display(description=_("chat"))
     def chat(self, read: Read) -> str:

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from chatapp.chat.models import Case, CaseState
@@ -51,7 +52,7 @@ class Read(models.Model):
         permissions = [("read_chats", "Can read and review other people's chats")]
 
     def __str__(self) -> str:
-        return f"Read {self.id}"
+        return gettext("Logged read %s") % self.id
 
 
 class DaySummary(models.Model):

@@ -9,6 +9,12 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 RUNNING = "streaming"  # a record's status is its answer's
+_STATUSES = [
+    (RUNNING, _("Running")),
+    ("complete", _("Complete")),
+    ("stopped", _("Stopped")),
+    ("interrupted", _("Interrupted")),
+]
 
 _SUM = [MinValueValidator(Decimal(0))]
 
@@ -66,29 +72,39 @@ class UsageRecord(models.Model):
         db_index=False,
         verbose_name=_("user"),
     )
-    answer_id = models.BigIntegerField(null=True, unique=True)  # none for a test
+    answer_id = models.BigIntegerField(
+        _("Answer"), null=True, unique=True
+    )  # none for a test
     is_tool_round = models.BooleanField(_("tool round"), default=False)
     model = models.TextField(_("model"))  # the key of an offer
-    status = models.CharField(_("status"), max_length=16, default=RUNNING)
+    status = models.CharField(
+        _("status"), max_length=16, choices=_STATUSES, default=RUNNING
+    )
     reason = models.CharField(_("reason"), max_length=32, blank=True)
     request_id = models.TextField(_("request id"), blank=True)
 
     started_at = models.DateTimeField(_("started"), default=timezone.now, db_index=True)
-    asked_at = models.DateTimeField(null=True)  # after any tools have run
-    ended_at = models.DateTimeField(null=True)
-    first_token_ms = models.PositiveIntegerField(null=True)
+    asked_at = models.DateTimeField(_("model asked"), null=True)  # after any tools
+    ended_at = models.DateTimeField(_("ended"), null=True)
+    first_token_ms = models.PositiveIntegerField(_("first token, in ms"), null=True)
 
     input_tokens = models.PositiveBigIntegerField(_("input tokens"), default=0)
     output_tokens = models.PositiveBigIntegerField(_("output tokens"), default=0)
     is_estimated = models.BooleanField(_("estimated"), default=False)
     # For a million tokens, as they were at the time.
-    input_price = models.DecimalField(max_digits=9, decimal_places=4, default=0)
-    output_price = models.DecimalField(max_digits=9, decimal_places=4, default=0)
+    input_price = models.DecimalField(
+        _("input price"), max_digits=9, decimal_places=4, default=0
+    )
+    output_price = models.DecimalField(
+        _("output price"), max_digits=9, decimal_places=4, default=0
+    )
     cost = models.DecimalField(_("cost"), max_digits=20, decimal_places=10, default=0)
 
     # While it runs: the most that it may yet use.
-    held_tokens = models.PositiveBigIntegerField(default=0)
-    held_cost = models.DecimalField(max_digits=20, decimal_places=10, default=0)
+    held_tokens = models.PositiveBigIntegerField(_("tokens held"), default=0)
+    held_cost = models.DecimalField(
+        _("cost held"), max_digits=20, decimal_places=10, default=0
+    )
 
     class Meta:
         verbose_name = _("usage record")
@@ -103,7 +119,7 @@ class UsageRecord(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Usage record {self.id}"
+        return gettext("Usage record %s") % self.id
 
     @property
     def seconds(self) -> float | None:
