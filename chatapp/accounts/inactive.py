@@ -14,4 +14,4 @@ def turn_away(request: HttpRequest, user: User) -> HttpResponse:
 
 
 def turned_away(request: HttpRequest) -> User | None:
-    return User.objects.filter(id=request.session.get(_KEY)).first()
+    return User.objects.filter(id=request.session.get(_KEY, 0)).first()

@@ -19,6 +19,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
+from django.utils.html import format_html_join
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -60,12 +61,14 @@ def _groups_to_give(request: HttpRequest) -> QuerySet[Group]:
     return groups if user_of(request).is_superuser else groups.filter(permissions=None)
 
 
-def _describe(identity: SocialAccount) -> str:
-    """What the provider calls them, and its id for them."""
+def _name_at_provider(identity: SocialAccount) -> str:
     data = identity.extra_data
     claims = data.get("userinfo") or data.get("id_token") or data
-    name = claims.get("preferred_username") or claims.get("email")
-    return identity.uid if name in (None, identity.uid) else f"{name} ({identity.uid})"
+    return str(claims.get("preferred_username") or claims.get("email") or identity.uid)
+
+
+def _identities_of(user: User) -> QuerySet[SocialAccount]:
+    return user.socialaccount_set.all()  # type: ignore[attr-defined, no-any-return]
 
 
 class StateFilter(admin.SimpleListFilter):
@@ -88,7 +91,7 @@ class StateFilter(admin.SimpleListFilter):
 class Users(UserAdmin):  # type: ignore[type-arg]
     form = ChangeForm
     list_display = [
-        *("username", "full_name", "email", "identities", "state"),
+        *("username", "person", "linked_as", "state"),
         *("teams", "is_superuser", "last_login"),
     ]
     search_fields = [*UserAdmin.search_fields, "socialaccount__uid"]
@@ -105,7 +108,7 @@ class Users(UserAdmin):  # type: ignore[type-arg]
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
         has_identities = SocialAccount.objects.exists()
-        return [c for c in self.list_display if has_identities or c != "identities"]
+        return [c for c in self.list_display if has_identities or c != "linked_as"]
 
     def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
         first, *rest = super().get_fieldsets(request, obj)
@@ -184,13 +187,20 @@ class Users(UserAdmin):  # type: ignore[type-arg]
         has_been_in = user.last_login or user.has_usable_password()
         return gettext("Active") if has_been_in else gettext("Not signed in yet")
 
-    @admin.display(description=_("Name"), ordering="first_name")
-    def full_name(self, user: User) -> str:
-        return user.get_full_name()
+    @admin.display(description=_("name and address"), ordering="first_name")
+    def person(self, user: User) -> str:
+        known = filter(None, [user.get_full_name(), user.email])
+        return format_html_join("\n", "<div>{}</div>", ([line] for line in known))
+
+    @admin.display(description=_("single sign-on"))
+    def linked_as(self, user: User) -> str:
+        return ", ".join(map(_name_at_provider, _identities_of(user)))
 
     @admin.display(description=_("single sign-on"))
     def identities(self, user: User) -> str:
-        return ", ".join(map(_describe, user.socialaccount_set.all()))  # type: ignore[attr-defined]
+        """With the provider's own ids, which never change."""
+        linked = _identities_of(user)
+        return ", ".join(f"{_name_at_provider(one)} ({one.uid})" for one in linked)
 
     @admin.display(description=_("groups"))
     def teams(self, user: User) -> str:

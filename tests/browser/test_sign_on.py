@@ -107,8 +107,8 @@ def test_an_identity_that_made_an_account_by_mistake_can_be_moved(site, context)
     tab.page.reload()
     expect(tab.page.get_by_role("heading")).to_have_text("Waiting for approval")
     row = admin.open(f"{users}?state=waiting").html.select_one("#result_list tbody tr")
-    assert row.select_one(".field-email").text == "team@example.com"
-    assert row.select_one(".field-identities").text == "alice"
+    assert row.select_one(".field-person").text == "team@example.com"
+    assert row.select_one(".field-linked_as").text == "alice"
 
     context.add_cookies([{"name": n, "value": v, "url": server.url} for n, v in alice])
     tab.page.goto(f"{server.url}/accounts/")

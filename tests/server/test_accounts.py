@@ -187,7 +187,7 @@ def test_an_admin_is_told_that_someone_waits_and_who():
     home = root.open("/admin/")
     assert said(home) == "Accounts waiting for approval: 1"
     waiting = root.open(home.html.select_one("#waiting a")["href"])
-    cells = waiting.html.select(".field-username, .field-full_name, .field-email")
+    cells = waiting.html.select(".field-username, .field-person div")
     assert [cell.text for cell in cells] == ["n47", "Nina 林", "nina@example.com"]
     assert said(Visitor(reviewer_cookies()).open("/admin/")) == ""
 
@@ -196,8 +196,9 @@ def test_an_admin_sees_and_unlinks_an_identity(database):
     root, nina = Visitor(admin_cookies()), User.objects.create_user("nina")
     claims = {"userinfo": {"preferred_username": "n.lin"}}
     SocialAccount.objects.create(user=nina, provider="sso", uid="47", extra_data=claims)
-    for path in f"{USERS}?q=47", f"{USERS}{nina.id}/change/":
-        assert "n.lin (47)" in root.open(path).html.select_one(".field-identities").text
+    listed, own = root.open(f"{USERS}?q=47"), root.open(f"{USERS}{nina.id}/change/")
+    assert listed.html.select_one(".field-linked_as").text == "n.lin"
+    assert "n.lin (47)" in own.html.select_one(".field-identities").text
 
     assert "nina, who now has no way in" in said(root.act(USERS, "unlink", nina))
     assert not SocialAccount.objects.exists()
