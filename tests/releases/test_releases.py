@@ -10,7 +10,7 @@ import pytest
 from chatapp import __version__
 from chatapp.accounts.models import User
 from chatapp.catalog.models import Provider
-from chatapp.chat.models import Conversation
+from chatapp.chat.models import Conversation, Report
 from chatapp.spending.models import UsageRecord
 from tests.releases.snapshot import PASSWORD, PROVIDER_KEY, RELEASES, snapshot
 from tests.support.client import Client, cookies_for
@@ -59,6 +59,8 @@ def test_a_release_opens_whole_and_goes_on(dump, serve, model, tmp_path):
     assert {page.status for page in transcripts} == {200}
     for words in "It never ends.", "Limit raised.", "Wrong key":
         assert any(words in page.html.text for page in transcripts)
+
+    assert list(Report.objects.values_list("note", flat=True)) == ["It never ends."]
 
     for chat in Conversation.objects.all():
         alice.send("Go on", alice.open(chat.get_absolute_url()), model="own:alpha")

@@ -9,10 +9,12 @@ import pytest
 from bs4 import BeautifulSoup
 from django.contrib.auth.models import Group
 from django.test import Client as DjangoClient
-from django.test import override_settings
+from django.test import modify_settings, override_settings
 
 from chatapp.accounts.models import User
 from tests.support.client import Client, Page, cookies_for
+
+STATIC_FILES = "chatapp.web.compression.CompressedStaticMiddleware"
 
 
 def reviewer_cookies(username="rita"):
@@ -72,6 +74,9 @@ class Visitor:
         self.django = DjangoClient(
             enforce_csrf_checks=True, headers={"host": "localhost", **headers}
         )
+        # It is async only, and Playwright may have a loop running on this thread.
+        with modify_settings(MIDDLEWARE={"remove": STATIC_FILES}):
+            self.django.handler.load_middleware()
         self.django.cookies.load(dict(cookies))
 
     def copy(self):
