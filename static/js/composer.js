@@ -8,7 +8,16 @@ import { Refusal, attempt, fieldsOf, requestPage } from "./requests.js";
 
 /** @import { Page } from "./page.js" */
 
-const CHOICES = ["model", "instructions", "tools", "preset", "schema", "temperature", "top_p", "reasoning_effort"];
+const CHOICES = [
+  "model",
+  "instructions",
+  "tools",
+  "preset",
+  "schema",
+  "temperature",
+  "top_p",
+  "reasoning_effort",
+];
 
 export class Composer {
   #form = /** @type {HTMLFormElement} */ (find("#composer"));

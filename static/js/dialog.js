@@ -24,7 +24,9 @@ export function enableDialogs(page) {
   const submit = async (form, { submitter }) => {
     const { leaves, deletes } = form.dataset;
     const body = fieldsOf(form, submitter ?? undefined);
-    await (leaves ? page.post(form.action, body) : requestPage(form.action, { method: "POST", body }));
+    await (leaves
+      ? page.post(form.action, body)
+      : requestPage(form.action, { method: "POST", body }));
     if (deletes) dropDraft(draftKey(deletes));
     if (deletes === location.pathname) return location.replace("/");
     dialog.close();

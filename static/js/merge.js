@@ -65,5 +65,6 @@ export function swap(region, fresh) {
   const chosen = region.querySelector("option:checked:not([selected])")?.getAttribute("value");
   region.replaceChildren(...fresh.childNodes);
   for (const link of region.querySelectorAll("a")) if (link.pathname === focused) link.focus();
-  for (const option of region.querySelectorAll("option")) option.selected ||= option.value === chosen;
+  for (const option of region.querySelectorAll("option"))
+    option.selected ||= option.value === chosen;
 }

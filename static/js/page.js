@@ -38,7 +38,8 @@ export class Page {
     find(requestId).replaceWith(find(requestId, html));
     this.#hasAsked = true;
     // A jump would put another call's Allow under the pointer.
-    if (!this.#thread.lastElementChild?.querySelector(".outcome button")) this.#scroller.jumpToEnd();
+    if (!this.#thread.lastElementChild?.querySelector(".outcome button"))
+      this.#scroller.jumpToEnd();
   }
 
   /**

@@ -122,7 +122,7 @@ export async function* records(body, limits, onBytes) {
   let count = 0;
   let bytes = 0;
   try {
-    for (let read; !(read = await reader.read()).done; ) {
+    for (let read; !(read = await reader.read()).done;) {
       onBytes?.();
       bytes += read.value.length;
       if (bytes > limits.totalBytes) throw new StreamError("oversized_stream");

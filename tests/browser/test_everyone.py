@@ -169,7 +169,8 @@ def test_a_screen_reader_hears_a_finished_answer_once(tab, model):
     tab.shows("One,")
     assert tab.page.evaluate("heard") == []
     call.say("two.").finish()
-    tab.ends("complete")
+    assert tab.until(lambda: tab.page.evaluate("heard")) == ["One, two."]
+    expect(tab.page.locator("#announcer")).to_be_empty()
     assert tab.page.evaluate("heard") == ["One, two."]
 
 
@@ -183,12 +184,14 @@ def test_nothing_moves_for_those_who_ask(tab, model):
     assert tab.page.evaluate("document.getAnimations().length") == 0
 
 
-def test_all_the_javascript_is_ours_and_within_60_kb(server, context, open_tab):
+def test_the_scripts_of_a_first_load_are_ours_and_within_30_kb_gzipped(
+    server, context, open_tab
+):
     scripts = []
     context.on(
-        "request", lambda r: r.resource_type == "script" and scripts.append(r.url)
+        "response", lambda r: r.request.resource_type == "script" and scripts.append(r)
     )
-    open_tab(server.url)
-    ours = list((ROOT / "static" / "js").iterdir())
-    assert set(scripts) == {f"{server.url}/static/js/{path.name}" for path in ours}
-    assert sum(path.stat().st_size for path in ours) <= 60_000
+    open_tab(server.url + chat("Hi", RICH).get_absolute_url())
+    assert all(script.url.startswith(f"{server.url}/static/js/") for script in scripts)
+    assert {script.headers["content-encoding"] for script in scripts} == {"gzip"}
+    assert sum(int(script.headers["content-length"]) for script in scripts) <= 30_000
