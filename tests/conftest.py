@@ -149,3 +149,8 @@ def open_tab(context, database):  # noqa: F811
 @pytest.fixture
 def tab(server, open_tab):
     return open_tab(server.url)
+
+
+@pytest.fixture
+def open_chat(server, open_tab):
+    return lambda conversation: open_tab(server.url + conversation.get_absolute_url())

@@ -105,8 +105,9 @@ class Message(models.Model):
     status = models.CharField(max_length=16, choices=Status)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    request_key = models.UUIDField(null=True, unique=True)  # of the request for it
+
     # Only answers use the rest.
-    request_key = models.UUIDField(null=True, unique=True)
     model = models.TextField(blank=True)  # the key of an offer
     cursor = models.PositiveIntegerField(default=0)
     lease_expires_at = models.DateTimeField(null=True)

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from chatapp.chat.models import Conversation
+from chatapp.chat.models import Conversation, Status
 
 
 class Tree:
     """Only ids are loaded. A message's id is always above its parent's."""
 
     def __init__(self, conversation: Conversation) -> None:
-        links = conversation.messages.order_by("id").values_list("id", "parent_id")
+        self._messages = conversation.messages.order_by("id")
+        links = self._messages.values_list("id", "parent_id")
         self._parents: dict[int, int | None] = dict(links)
         self._children: dict[int | None, list[int]] = defaultdict(list)
         for message_id, parent_id in self._parents.items():
@@ -18,6 +19,12 @@ class Tree:
 
     def __contains__(self, message_id: int) -> bool:
         return message_id in self._parents
+
+    @property
+    def running(self) -> list[int]:
+        """The answers that are being written, in any branch."""
+        running = self._messages.filter(status=Status.STREAMING)
+        return [id_ for id_ in running.values_list("id", flat=True) if id_ in self]
 
     def newest_under(self, message_id: int | None) -> int | None:
         """The latest message in that one's subtree, or in the whole tree for None."""

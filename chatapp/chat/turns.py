@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
-from uuid import UUID, uuid4
+from uuid import UUID, uuid4, uuid5
 
 from django.db import transaction
 from django.utils import timezone
@@ -19,6 +19,12 @@ from streaming import deltas, limits
 class Question(NamedTuple):
     text: str
     attachments: Collection[Attachment] = ()
+    receipt: UUID | None = None
+
+
+def receipt_for(user: User, request_id: UUID) -> UUID:
+    """A question's `request_key`: by it, a sender who got no reply can find it."""
+    return uuid5(request_id, f"question of {user.id}")
 
 
 @transaction.atomic
@@ -47,11 +53,14 @@ def ask(
         answer=parent_id, runner=None, state__in=undecided
     )
     passed_over.update(state=CallState.SKIPPED)
+    if question.receipt:  # a form may be sent again, with other words
+        Message.objects.filter(request_key=question.receipt).update(request_key=None)
     message = conversation.messages.create(
         parent_id=parent_id,
         role=Role.USER,
         status=Status.COMPLETE,
         parts=[deltas.dump(deltas.Text(question.text))],
+        request_key=question.receipt,
     )
     message.attachments.add(*question.attachments)
     index.entry(conversation, message, question.text).save()

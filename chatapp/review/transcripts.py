@@ -21,6 +21,7 @@ from chatapp.review.models import Route
 from chatapp.spending.models import UsageRecord
 from chatapp.web import attachments, exports, page, thread
 from chatapp.web.access import number_in
+from chatapp.web.place import Place
 from streaming import limits
 
 
@@ -107,14 +108,13 @@ def _transcript(
     request: HttpRequest, chat: Conversation, at: int | None
 ) -> dict[str, object]:
     access.read(request, chat, Route.TRANSCRIPT)
-    stretch = thread.load(chat, at, since=number_in(request, "from"))
+    stretch = thread.load(chat, Place.of(request)._replace(at=at))
     ids = [shown.message.id for shown in stretch.shown]
     usage = UsageRecord.objects.in_bulk(ids, field_name="answer_id")
     return {
         "chat": chat,
         "rows": [Row(shown, usage.get(shown.message.id)) for shown in stretch.shown],
-        "earlier": stretch.earlier,
-        "last_id": ids[-1] if ids else None,
+        "thread": stretch,
         "branches": Tree(chat).leaves(),
         "reviewing": True,
         **page.following(),

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 
 from chatapp.accounts.models import User
 from chatapp.chat.models import Conversation, Message, Role
+from chatapp.chat.turns import receipt_for
 
 
 def user_of(request: HttpRequest) -> User:
@@ -26,6 +27,17 @@ def own_message(request: HttpRequest, message_id: int, *roles: Role) -> Message:
         role__in=roles,
         conversation__owner=user_of(request),
     )
+
+
+def sent_question(request: HttpRequest) -> Message | None:
+    """The question that was stored for the request whose id the query has as `sent`."""
+    try:
+        receipt = receipt_for(user_of(request), UUID(request.GET.get("sent", "")))
+    except ValueError:
+        return None
+    questions = Message.objects.defer("parts").select_related("conversation")
+    own = questions.filter(conversation__owner=user_of(request))
+    return own.filter(request_key=receipt).first()
 
 
 def number_in(request: HttpRequest, name: str) -> int | None:

@@ -22,6 +22,7 @@ from chatapp.spending.allowances import OverLimitError
 from chatapp.web import allowance, page, wording
 from chatapp.web.access import own_message, user_of
 from chatapp.web.forms import AnswerForm, EditForm, SendForm, first_error
+from chatapp.web.place import Place
 from chatapp.web.setup_forms import SetupForm
 
 Refuse = Callable[..., HttpResponse]
@@ -31,7 +32,7 @@ def send(request: HttpRequest, conversation: Conversation | None) -> HttpRespons
     user = user_of(request)
     form = SendForm(request.POST, user=user, conversation=conversation)
     valid, parent_id = form.is_valid(), form.cleaned_data.get("parent")
-    refuse = partial(page.show, request, conversation, at=parent_id)
+    refuse = partial(page.show, request, conversation, Place(at=parent_id))
     if not valid:
         return refuse(error=first_error(form), status=400)
     if conversation:
@@ -41,16 +42,19 @@ def send(request: HttpRequest, conversation: Conversation | None) -> HttpRespons
         if not setup.is_valid():
             return refuse(error=first_error(setup), status=400)
         store = partial(turns.begin, user, setup.setup, form.question)
-    return _start(form, ("send", user.id, parent_id, form.question), store, refuse)
+    subject = ("send", user.id, parent_id, form.question)
+    return _start(form, subject, store, refuse, is_new_chat=conversation is None)
 
 
 @require_POST
 def edit(request: HttpRequest, question_id: int) -> HttpResponse:
-    """The edited question is a new version beside the old, with the same files."""
+    """The edited question is a new version, with those of the old files that remain."""
     old = own_message(request, question_id, Role.USER)
     files = list(old.attachments.defer("text"))
     form = EditForm(request.POST, user=user_of(request), attachments=files)
-    refuse = partial(page.show, request, old.conversation, editing=old.id)
+    refuse = partial(
+        page.show, request, old.conversation, Place(at=old.id), editing=old.id
+    )
     if not form.is_valid():
         return refuse(error=first_error(form), status=400)
     store = partial(turns.ask, old.conversation, old.parent_id, form.question)
@@ -72,7 +76,8 @@ def continue_(request: HttpRequest, answer_id: int) -> HttpResponse:
     cut = own_message(request, answer_id, Role.ASSISTANT)
     if not cut.reason:
         error = str(wording.OUT_OF_DATE)
-        return page.show(request, cut.conversation, at=cut.id, error=error, status=400)
+        place = Place(at=cut.id)
+        return page.show(request, cut.conversation, place, error=error, status=400)
     return _answer(request, cut, cut.id)
 
 
@@ -83,7 +88,7 @@ def decide(
     answer = own_message(request, answer_id, Role.ASSISTANT)
     call = get_object_or_404(answer.calls, number=number)
     form = AnswerForm(request.POST, user=user_of(request), usual_model=answer.model)
-    refuse = partial(page.show, request, answer.conversation, at=answer.id)
+    refuse = partial(page.show, request, answer.conversation, Place(at=answer.id))
     if not form.is_valid():
         return refuse(error=first_error(form), status=400)
     if (
@@ -97,12 +102,12 @@ def decide(
         decide_call(form.user.id, form.cleaned_data["model"], call, allow=allow)
     except (NoRoomError, OverLimitError) as error:
         return _not_now(refuse, error)
-    return redirect(f"{answer.conversation.get_absolute_url()}?at={answer.id}")
+    return _to_branch_of(answer)
 
 
 def _answer(request: HttpRequest, old: Message, parent_id: int | None) -> HttpResponse:
     form = AnswerForm(request.POST, user=user_of(request), usual_model=old.model)
-    refuse = partial(page.show, request, old.conversation, at=old.id)
+    refuse = partial(page.show, request, old.conversation, Place(at=old.id))
     if not form.is_valid():
         return refuse(error=first_error(form), status=400)
     store = partial(turns.answer, old.conversation, parent_id)
@@ -114,13 +119,20 @@ def _start(
     subject: tuple[object, ...],
     store: Callable[[str, UUID], Message],
     refuse: Refuse,
+    *,
+    is_new_chat: bool = False,
 ) -> HttpResponse:
     offer = form.cleaned_data["model"]
     try:
         answer = start_answer(form.user.id, offer, form.key(subject), store)
     except (NoRoomError, OverLimitError) as error:
         return _not_now(refuse, error)
-    return redirect(answer.conversation)
+    return redirect(answer.conversation) if is_new_chat else _to_branch_of(answer)
+
+
+def _to_branch_of(answer: Message) -> HttpResponse:
+    """By the time that the page loads, or reloads, another may be the newest."""
+    return redirect(f"{answer.conversation.get_absolute_url()}?at={answer.id}")
 
 
 def _not_now(refuse: Refuse, error: NoRoomError | OverLimitError) -> HttpResponse:

@@ -15,7 +15,8 @@ from chatapp.chat import keeping
 from chatapp.chat.models import Conversation
 from chatapp.chat.search import search as search_chats
 from chatapp.web import asking, page
-from chatapp.web.access import number_in, own_conversation, user_of
+from chatapp.web.access import number_in, own_conversation, sent_question, user_of
+from chatapp.web.place import Place
 from chatapp.web.setup_forms import OptionsForm
 from chatapp.web.sidebar import Sidebar
 from streaming import limits
@@ -30,8 +31,10 @@ def chat(request: HttpRequest, conversation_id: UUID | None = None) -> HttpRespo
     )
     if request.method == "POST":
         return asking.send(request, conversation)
-    at, editing = number_in(request, "at"), number_in(request, "edit")
-    return page.show(request, conversation, at=at, editing=editing)
+    if sent := sent_question(request):
+        return page.show(request, sent.conversation, Place(at=sent.id), is_sent=True)
+    editing = number_in(request, "edit")
+    return page.show(request, conversation, Place.of(request), editing=editing)
 
 
 @require_http_methods(["GET", "POST"])

@@ -9,7 +9,7 @@ from chatapp.attachments.models import Attachment
 from chatapp.catalog.menu import Menu
 from chatapp.catalog.offers import Offer
 from chatapp.chat.models import Conversation, Role
-from chatapp.chat.turns import Question
+from chatapp.chat.turns import Question, receipt_for
 from chatapp.web import wording
 from streaming import limits
 from streaming.reasons import Reason
@@ -74,10 +74,14 @@ class QuestionForm(AnswerForm):
     def question(self) -> Question:
         raise NotImplementedError
 
+    @property
+    def receipt(self) -> uuid.UUID:
+        return receipt_for(self.user, self.cleaned_data["request_id"])
+
     def clean(self) -> None:
         if self.errors:
             return
-        text, attachments = self.question
+        text, attachments, _receipt = self.question
         if not text.strip() and not attachments:
             raise forms.ValidationError(gettext("Type a message first."))
         has_images = any(attachment.is_image for attachment in attachments)
@@ -102,7 +106,8 @@ class SendForm(QuestionForm):
 
     @property
     def question(self) -> Question:
-        return Question(self.cleaned_data["content"], self.cleaned_data["attachment"])
+        data = self.cleaned_data
+        return Question(data["content"], data["attachment"], self.receipt)
 
     def clean_attachment(self) -> list[Attachment]:
         attachments = list(self.cleaned_data["attachment"])
@@ -125,6 +130,7 @@ class SendForm(QuestionForm):
 
 class EditForm(QuestionForm):
     edited = _question_field()
+    remove = forms.Field(required=False, widget=forms.MultipleHiddenInput)  # files' ids
 
     def __init__(self, *args: Any, user: User, attachments: list[Attachment]) -> None:
         super().__init__(*args, user=user)
@@ -132,7 +138,9 @@ class EditForm(QuestionForm):
 
     @property
     def question(self) -> Question:
-        return Question(self.cleaned_data["edited"], self._attachments)
+        removed = self["remove"].data or []
+        kept = [file for file in self._attachments if str(file.id) not in removed]
+        return Question(self.cleaned_data["edited"], kept, self.receipt)
 
 
 class ReportForm(forms.Form):

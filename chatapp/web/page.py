@@ -8,9 +8,10 @@ from django.shortcuts import render
 from django.utils.translation import gettext
 
 from chatapp.catalog.menu import HOW_TO_CONNECT, Menu
-from chatapp.chat.models import Conversation, Message
+from chatapp.chat.models import Conversation
 from chatapp.web import thread, wording
-from chatapp.web.access import number_in, user_of
+from chatapp.web.access import user_of
+from chatapp.web.place import Place
 from chatapp.web.setup_forms import SetupForm
 from chatapp.web.sidebar import Sidebar
 from streaming import limits
@@ -21,41 +22,44 @@ from streaming.markdown import RENDERER_VERSION
 def show(
     request: HttpRequest,
     conversation: Conversation | None,
+    place: Place,
     *,
-    at: int | None = None,
     editing: int | None = None,
+    is_sent: bool = False,
     error: str = "",
     status: int = 200,
 ) -> HttpResponse:
-    """Show the newest branch through the message `at`, and keep any typed text."""
+    """Show a place in a chat, or a new chat, and keep whatever was posted.
+
+    `is_sent` tells the script that the question which it asks after is stored.
+    """
     # The stamp comes first, so that a change made while we render is not missed.
     sidebar = Sidebar(request)
     stamp = sidebar.stamp(conversation)
-    if request.headers.get("If-None-Match") == stamp:
+    if request.headers.get("If-None-Match") == stamp and not is_sent:
         return HttpResponseNotModified()
 
-    stretch = thread.Thread([])
-    if conversation:
-        since = editing or number_in(request, "from")
-        before = number_in(request, "before")
-        stretch = thread.load(conversation, at or editing, since=since, before=before)
-    last = stretch.shown[-1].message if stretch.shown else None
+    stretch = thread.load(conversation, place) if conversation else thread.Thread()
     menu = Menu(user_of(request))
+    model = (request.POST or request.GET).get("model")
+    model = model or (stretch.leaf.model if stretch.leaf else "")
     context = {
         "conversation": conversation,
         "here": conversation.get_absolute_url() if conversation else "/",
         "sidebar": sidebar,
         "stamp": stamp,
         "thread": stretch,
-        "last": last,
+        "leaf": stretch.leaf,
         "editing": editing,
-        "problems": menu.problems or _changed_model(menu, last),
+        "is_sent": is_sent,
+        "problems": menu.problems + _withdrawal_notice(menu, model),
         "setup": None if conversation else SetupForm(request.POST or None, menu=menu),
         "typed": request.POST,
+        "removed": request.POST.getlist("remove"),
         "error": error,
         "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
         **following(),
-        **asking(menu, request.POST.get("model") or (last.model if last else "")),
+        **asking(menu, model),
         **model_advice(menu),
     }
     return render(request, "chat/page.html", context, status=status)
@@ -88,12 +92,12 @@ def model_advice(menu: Menu) -> dict[str, object]:
     }
 
 
-def _changed_model(menu: Menu, last: Message | None) -> list[str]:
+def _withdrawal_notice(menu: Menu, model: str) -> list[str]:
     """A chat must not go to another provider unnoticed."""
-    if not (last and menu.offers) or last.model in menu.offers:
+    if not (model and menu.offers) or model in menu.offers:
         return []
     notice = gettext("%s is no longer on offer, so the model below will answer.")
-    return [notice % last.model_name]
+    return [notice % model.partition(":")[2]]
 
 
 def _script_config() -> dict[str, object]:

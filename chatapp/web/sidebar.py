@@ -29,9 +29,11 @@ class Sidebar:
         found = list(chats.order_by("-pinned", "-active_at")[start : start + size + 1])
         self.has_older = len(found) > size
 
-        # Few answers run at once, so this is cheaper than a join over a long history.
         running = Message.objects.filter(status=Status.STREAMING)
-        answering = set(running.values_list("conversation_id", flat=True))
+        # Few answers run at once, so this is cheaper than a join over a long history.
+        owners = running.values_list("id", "conversation_id", "conversation__owner_id")
+        self._running = {id_: chat for id_, chat, owner in owners if owner == user.id}
+        answering = set(self._running.values())
         today = timezone.localdate()
         self.rows = [
             Row(chat, _group(chat, today), chat.id in answering)
@@ -40,8 +42,9 @@ class Sidebar:
 
     def stamp(self, open_chat: Conversation | None) -> str:
         """Changes whenever another tab does something that this page would show."""
-        listed = [(r.chat.id, r.chat.title, r.group, r.is_answering) for r in self.rows]
-        state = (listed, open_chat and (open_chat.title, open_chat.active_at))
+        listed = [(r.chat.id, r.chat.title, r.group) for r in self.rows]
+        opened = open_chat and (open_chat.title, open_chat.active_at)
+        state = (listed, sorted(self._running), opened)
         return f'"{sha256(repr((state, get_language())).encode()).hexdigest()[:16]}"'
 
 

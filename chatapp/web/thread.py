@@ -1,8 +1,7 @@
 """The stretch of one branch that a page shows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from django.db.models import Prefetch
 from django.http import Http404
@@ -13,7 +12,7 @@ from chatapp.chat.models import Call, Conversation, Message, Role
 from chatapp.chat.rendering import Parts, html_parts
 from chatapp.chat.tree import Tree
 from chatapp.web import wording
-from streaming import limits
+from chatapp.web.place import Place
 from streaming.answer_view import Facts
 from streaming.deltas import ToolCall
 from streaming.reasons import Reason
@@ -71,40 +70,39 @@ class Shown:
         return min((v for v in self.versions if v > self.message.id), default=None)
 
 
-class Thread(NamedTuple):
-    shown: list[Shown]
-    earlier: int | None = None  # where the stretch before this one starts
+@dataclass(frozen=True)
+class Thread:
+    shown: list[Shown] = field(default_factory=list)
+    leaf: Message | None = None  # the branch's last message, which may not be shown
+    has_earlier: bool = False
+    has_later: bool = False
+    is_newest: bool = True  # the branch that the chat's own address opens
+    running_elsewhere: list[int] = field(default_factory=list)  # in other branches
 
 
-def load(
-    conversation: Conversation,
-    at: int | None = None,
-    *,
-    since: int | None = None,
-    before: int | None = None,
-) -> Thread:
-    """The latest messages of the newest branch through `at`, and back to `since`."""
+def load(conversation: Conversation, place: Place) -> Thread:
     tree = Tree(conversation)
-    if at is not None and at not in tree:
+    if place.at is not None and place.at not in tree:
         raise Http404
-    path = tree.path_to(tree.newest_under(at))
-    path = [id_ for id_ in path if before is None or id_ < before]
-    start = max(0, len(path) - limits.MESSAGES_PER_PAGE)
-    for wanted in (at, since):
-        if wanted in path:
-            start = min(start, path.index(wanted))
+    path = tree.path_to(tree.newest_under(place.at))
+    window = place.window(path)
+    if not window:
+        raise Http404
 
     names_only = Prefetch("attachments", Attachment.objects.defer("text"))
-    messages = (
+    by_id = (
         Message.objects.select_related("parent", "case")
         .defer("parent__parts")
         .prefetch_related(names_only, "calls")
-        .in_bulk(path[start:])
+        .in_bulk([*window, path[-1]])
     )
-    html = html_parts(m for m in messages.values() if m.role == Role.ASSISTANT)
-    shown = [
-        Shown(m, html.get(m.id, []), tree.versions_of(m.id))
-        for m in map(messages.__getitem__, path[start:])
-    ]
-    earlier = path[max(0, start - limits.MESSAGES_PER_PAGE)] if start else None
-    return Thread(shown, earlier)
+    messages = [by_id[id_] for id_ in window]
+    html = html_parts(m for m in messages if m.role == Role.ASSISTANT)
+    return Thread(
+        [Shown(m, html.get(m.id, []), tree.versions_of(m.id)) for m in messages],
+        leaf=by_id[path[-1]],
+        has_earlier=window[0] != path[0],
+        has_later=window[-1] != path[-1],
+        is_newest=path[-1] == tree.newest_under(None),
+        running_elsewhere=[id_ for id_ in tree.running if id_ not in path],
+    )

@@ -69,11 +69,13 @@ TOO_MANY_FILES = format_lazy(
 
 SCRIPT = {
     "stillAnswering": STILL_ANSWERING,
+    "outOfDate": OUT_OF_DATE,
     "tooLong": TOO_LONG,
     "fileTooLarge": FILE_TOO_LARGE,
     "tooManyFiles": TOO_MANY_FILES,
     "copied": _("Copied"),
     "notCopied": _("The browser would not copy. Select the text, and copy it."),
+    "unavailable": _("Not available now."),
     "remove": _("Remove %s"),
     "waiting": _("Waiting for the model"),
     "seconds": _("%s s"),

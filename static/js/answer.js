@@ -7,7 +7,12 @@ import { preparePatch } from "./patch.js";
 import { StreamError } from "./sse.js";
 
 /** @import { Envelope, PartPatch } from "./envelope.js" */
-/** @import { Page } from "./page.js" */
+/**
+ * @typedef {object} Host the page around the answer
+ * @property {(parts: HTMLElement[]) => void} ended
+ * @property {() => void} roundBegan the calls before this answer have their results
+ * @property {(article: Element) => unknown} reload loads the message afresh
+ */
 
 const SILENCE_SHOWN_AFTER_SECONDS = 3;
 const RELOADED = "holdfast:reloaded-for";
@@ -15,7 +20,7 @@ const RELOADED = "holdfast:reloaded-for";
 let resetsInARow = 0; // each reset makes a new LiveAnswer, so none of them can count
 
 export class LiveAnswer {
-  #page;
+  #host;
   #clock;
   #heardAt;
   #trouble = "";
@@ -24,11 +29,11 @@ export class LiveAnswer {
 
   /**
    * @param {HTMLElement} article
-   * @param {Page} page
+   * @param {Host} host
    */
-  constructor(article, page) {
+  constructor(article, host) {
     this.article = article;
-    this.#page = page;
+    this.#host = host;
     this.id = article.dataset.id ?? "";
     this.url = article.dataset.stream ?? "";
     this.#heardAt = performance.now() - Number(this.#status.dataset.silentMs ?? 0);
@@ -57,14 +62,14 @@ export class LiveAnswer {
     resetsInARow = 0;
     if (kind === "end") return;
     this.#showStatus();
-    // A round's first word means that the calls before it have their results.
-    if (!after && this.article.previousElementSibling?.querySelector(".call")) this.#page.glance();
+    const followsCalls = !after && this.article.previousElementSibling?.querySelector(".call");
+    if (followsCalls) this.#host.roundBegan();
   }
 
   async reset() {
     // During an upgrade, the page and the stream may keep coming from different versions.
     if (resetsInARow++) await pause(backoff(resetsInARow, config.limits));
-    if (this.article.isConnected) await this.#page.refresh({ outdated: this.article });
+    if (this.article.isConnected) await this.#host.reload(this.article);
   }
 
   /**
@@ -103,10 +108,15 @@ export class LiveAnswer {
         const part = isNew ? fromTemplate(`#${kind}-part`) : parts.children[index];
         within(part, `[data-part="${kind}"]`); // throws for a part of another kind
         const edit = preparePatch(within(part, "[data-body]"), ops);
-        const slots = Object.keys(facts).map((name) => within(part, `[data-fact="${name}"]`));
+        const slots = new Map(
+          Object.entries(facts).map(([name, fact]) => [
+            within(part, `[data-fact="${name}"]`),
+            fact,
+          ]),
+        );
         return () => {
           edit();
-          Object.values(facts).forEach((fact, at) => (slots[at].textContent = fact));
+          for (const [slot, fact] of slots) slot.textContent = fact;
           if (isNew) parts.append(part);
         };
       });
@@ -133,7 +143,7 @@ export class LiveAnswer {
       find(".note", this.article).remove();
     }
     const said = this.article.querySelectorAll(".parts > :not(.reasoning), .note span");
-    this.#page.ended(/** @type {HTMLElement[]} */ ([...said]));
+    this.#host.ended(/** @type {HTMLElement[]} */ ([...said]));
   }
 
   /** @param {string} reason */

@@ -2,26 +2,22 @@
 
 import { config } from "./config.js";
 import { find, fromTemplate } from "./dom.js";
-import { Refusal, request } from "./requests.js";
+import { clearErrors, showError } from "./errors.js";
+import { Refusal } from "./refusal.js";
+import { load } from "./requests.js";
+import { tab } from "./tab.js";
 
-/** @import { Attached } from "./draft.js" */
+/** @import { Attached } from "./tab.js" */
 
 export class Attachments {
   #input = /** @type {HTMLInputElement} */ (find("#composer input[type=file]"));
   #list = find("#files");
-  /** @type {Map<Element, Attached>} */
-  #kept = new Map();
   #uploads = Promise.resolve();
   #failures = 0;
-  #onChange;
 
-  /**
-   * @param {Attached[]} files those of a saved draft
-   * @param {() => void} onChange
-   */
-  constructor(files, onChange) {
-    this.#onChange = onChange;
-    for (const file of files) this.#keep(this.#chip(file.name), file);
+  constructor() {
+    for (const file of tab.state.files) showAsKept(this.#addChip(file.name), file);
+    tab.addEventListener("sent", () => this.#removeSentChips());
     find("#attach").addEventListener("click", () => this.#input.click());
     this.#input.addEventListener("change", () => {
       this.#add(this.#input.files);
@@ -33,20 +29,11 @@ export class Attachments {
     }
   }
 
-  get files() {
-    return [...this.#kept.values()];
-  }
-
   /** Waits for the uploads under way, and says whether all of them worked. */
   async settled() {
     const failures = this.#failures;
     await this.#uploads;
     return failures === this.#failures;
-  }
-
-  /** @param {Attached[]} sent */
-  forget(sent) {
-    for (const [chip, file] of this.#kept) if (sent.includes(file)) this.#remove(chip);
   }
 
   /** @param {ClipboardEvent} event */
@@ -69,14 +56,14 @@ export class Attachments {
 
   /** @param {FileList | null} files */
   #add(files) {
-    find("#error").textContent = "";
+    clearErrors();
     for (const file of files ?? []) {
       if (this.#list.children.length >= config.files) {
         this.#complain(file, config.words.tooManyFiles);
       } else if (file.size > config.fileBytes) {
         this.#complain(file, config.words.fileTooLarge);
       } else {
-        const chip = this.#chip(file.name);
+        const chip = this.#addChip(file.name);
         const removal = new AbortController();
         find("button", chip).addEventListener("click", () => removal.abort());
         this.#uploads = this.#uploads.then(() => this.#upload(file, chip, removal.signal));
@@ -86,25 +73,16 @@ export class Attachments {
 
   /**
    * @param {File} file
-   * @param {Element} chip
+   * @param {HTMLElement} chip
    * @param {AbortSignal} removed
    */
   async #upload(file, chip, removed) {
-    const body = new FormData();
-    body.set("csrfmiddlewaretoken", find("#composer [name^=csrf]").getAttribute("value") ?? "");
-    body.set("file", file);
     try {
-      const signal = AbortSignal.any([removed, AbortSignal.timeout(config.limits.uploadMs)]);
-      const reply = await request(this.#input.dataset.url ?? "", { method: "POST", body, signal });
-      if (reply.status === 413) throw new Refusal(config.words.fileTooLarge);
-      const kept = JSON.parse(reply.text);
-      if (kept.error) throw new Refusal(kept.error);
-      this.#keep(chip, kept.file);
-      if (kept.doubt) {
-        const doubt = find("#error").appendChild(document.createElement("span"));
-        doubt.textContent = `${file.name}: ${kept.doubt}\n`;
-      }
-      this.#onChange();
+      const { upload } = await load(() => import("./upload.js"));
+      const { kept, warning } = await upload(file, this.#input.dataset.url ?? "", removed);
+      tab.update({ files: [...tab.state.files, kept] });
+      showAsKept(chip, kept);
+      if (warning) showError(`${file.name}: ${warning}`, kept.id).classList.add("warning");
     } catch (error) {
       if (removed.aborted) return;
       chip.remove();
@@ -113,33 +91,26 @@ export class Attachments {
   }
 
   /** @param {string} name */
-  #chip(name) {
+  #addChip(name) {
     const chip = fromTemplate("#file");
     find("span", chip).textContent = name;
     chip.ariaBusy = "true";
-    find("button", chip).ariaLabel = config.words.remove.replace("%s", () => name);
-    find("button", chip).addEventListener("click", () => {
-      this.#remove(chip);
+    const button = find("button", chip);
+    button.ariaLabel = config.words.remove.replace("%s", () => name);
+    button.addEventListener("click", () => {
+      tab.update({ files: tab.state.files.filter(({ id }) => id !== chip.dataset.id) });
+      removeChip(chip);
+      clearErrors();
       find("#attach").focus();
     });
     return this.#list.appendChild(chip);
   }
 
-  /**
-   * @param {Element} chip
-   * @param {Attached} file
-   */
-  #keep(chip, file) {
-    this.#kept.set(chip, file);
-    chip.ariaBusy = null;
-    if (file.isImage) Object.assign(find("img", chip), { src: file.url, hidden: false });
-  }
-
-  /** @param {Element} chip */
-  #remove(chip) {
-    chip.remove();
-    this.#kept.delete(chip);
-    this.#onChange();
+  #removeSentChips() {
+    for (const chip of this.#list.querySelectorAll("li")) {
+      const isInDraft = tab.state.files.some(({ id }) => id === chip.dataset.id);
+      if (!isInDraft && !chip.ariaBusy) removeChip(chip);
+    }
   }
 
   /**
@@ -148,6 +119,22 @@ export class Attachments {
    */
   #complain(file, sentence) {
     this.#failures++;
-    find("#error").append(`${file.name}: ${sentence}\n`);
+    showError(`${file.name}: ${sentence}`, "file");
   }
+}
+
+/**
+ * @param {HTMLElement} chip
+ * @param {Attached} file
+ */
+function showAsKept(chip, file) {
+  chip.dataset.id = file.id;
+  chip.ariaBusy = null;
+  if (file.isImage) Object.assign(find("img", chip), { src: file.url, hidden: false });
+}
+
+/** @param {HTMLElement} chip goes with any warning about its file */
+function removeChip(chip) {
+  chip.remove();
+  clearErrors(chip.dataset.id ?? "");
 }

@@ -1,8 +1,12 @@
 // Keeps a visible page current with other tabs and devices, and in local time.
 
+import { showRefusal } from "./actions.js";
+import { isModelWithdrawn } from "./choices.js";
 import { config } from "./config.js";
 import { find } from "./dom.js";
-import { Refusal } from "./requests.js";
+import { clearErrors } from "./errors.js";
+import { Refusal } from "./refusal.js";
+import { tab } from "./tab.js";
 
 /** @import { Page } from "./page.js" */
 
@@ -10,29 +14,49 @@ const YEAR_SECONDS = 365 * 24 * 3600;
 
 /** @param {Page} page */
 export function watchChanges(page) {
-  let timer = 0;
-  let wasSignedOut = false;
-  const look = async (always = false) => {
-    clearTimeout(timer);
+  const watcher = new Watcher(page);
+  const isStale = tellTimeZone() || isModelWithdrawn() || tab.state.sending !== null;
+  if (isStale) watcher.check({ always: true });
+  else watcher.wait();
+  document.addEventListener("visibilitychange", () => watcher.check());
+}
+
+class Watcher {
+  #page;
+  #timer = 0;
+  #wasSignedOut = false;
+  /** @type {Element[]} errors that have been up for a whole wait, and so could be read */
+  #readErrors = [];
+
+  /** @param {Page} page */
+  constructor(page) {
+    this.#page = page;
+  }
+
+  wait() {
+    clearTimeout(this.#timer);
+    this.#readErrors = [...find("#error").querySelectorAll("[data-cause=connection_lost]")];
+    this.#timer = setTimeout(() => this.check(), config.changesMs);
+  }
+
+  // The server's stamp does not cover its notices, so with any, the whole page is asked for.
+  async check({ always = find("#problems").childElementCount > 0 } = {}) {
+    clearTimeout(this.#timer);
+    if (document.hidden) return;
     try {
-      if (!document.hidden) await page.refresh({ always });
+      await this.#page.refresh({ always });
+      for (const line of this.#readErrors) line.remove();
+      clearErrors("gone");
       // Signed in again in another tab: this page's tokens are the old session's.
-      if (!document.hidden && wasSignedOut) location.reload();
+      if (this.#wasSignedOut) location.reload();
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      wasSignedOut ||= error.reason === "signed_out";
-      if (error.reason !== "connection_lost") find("#error").textContent = error.message;
+      const reason = error instanceof Refusal && error.reason;
+      this.#wasSignedOut ||= reason === "signed_out";
+      if (reason !== "connection_lost") showRefusal(error);
     } finally {
-      wait();
+      this.wait();
     }
-  };
-  const wait = () => {
-    clearTimeout(timer);
-    timer = setTimeout(look, config.changesMs);
-  };
-  document.addEventListener("visibilitychange", () => look());
-  if (tellTimeZone()) look(true);
-  else wait();
+  }
 }
 
 /** Whether the server has so far used another zone. */

@@ -2,6 +2,7 @@
 
 import { pause } from "./dom.js";
 import { PROTOCOL_VERSION, parseEnvelope } from "./envelope.js";
+import { Refusal } from "./refusal.js";
 import { StreamError, records } from "./sse.js";
 
 /** @import { Config } from "./config.js" */
@@ -46,7 +47,8 @@ export async function follow(follower, config, signal) {
       }
     } catch (error) {
       if (signal.aborted) return;
-      const reason = error instanceof StreamError ? error.reason : "connection_lost";
+      const isOurs = error instanceof StreamError || error instanceof Refusal;
+      const reason = isOurs ? error.reason : "connection_lost";
       if (HOPELESS.includes(reason)) throw error;
       cutOff = reason === "connection_lost";
       follower.report(reason, ++failures);

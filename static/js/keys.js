@@ -2,10 +2,13 @@
 
 import { find } from "./dom.js";
 
+/** @import { Composer } from "./composer.js" */
+
 // Safari ends a composition before the key that ended it, and marks that key so.
 const IME_KEY_CODE = 229;
 
-export function enableKeys() {
+/** @param {Composer} composer */
+export function enableKeys(composer) {
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (event.isComposing || !(target instanceof Element)) return;
@@ -13,10 +16,10 @@ export function enableKeys() {
       // Or the browser would submit the form of a one-line field.
       if (key === "Enter" && target.matches("input")) event.preventDefault();
     } else if (key === "Escape") {
-      escape(target);
+      if (!event.repeat) escape(target, composer);
     } else if (key === "Enter" && !event.shiftKey && isQuestionBox(target) && !isOnScreen()) {
       event.preventDefault();
-      target.form?.requestSubmit();
+      if (!event.repeat) target.form?.requestSubmit();
     }
   });
 }
@@ -27,12 +30,20 @@ function isOnScreen() {
   return squeezed && matchMedia("(pointer: coarse)").matches;
 }
 
-/** @param {Element} target */
-function escape(target) {
+/**
+ * Esc leaves the nearest thing. It stops the answer only where it has no other meaning.
+ * @param {Element} target
+ * @param {Composer} composer
+ */
+function escape(target, composer) {
   if (document.querySelector("dialog[open], :popover-open")) return;
   const editor = target.closest("form.edit");
-  const button = editor ? find("[data-cancel]", editor) : find("#stop");
-  if (!button.hidden) button.click();
+  if (editor) {
+    editor.dispatchEvent(new Event("escape"));
+  } else if (!target.closest("#sidebar, select, [data-edit]")) {
+    const url = find("#stop").getAttribute("formaction");
+    if (url) composer.stop(url);
+  }
 }
 
 /**

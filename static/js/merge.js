@@ -7,16 +7,31 @@ import { announce, find } from "./dom.js";
  * @param {Element} [outdated] an answer that no stream can bring up to date
  */
 export function merge(fresh, outdated) {
+  mergeMessages(fresh, outdated);
+  for (const region of document.querySelectorAll("[data-swap]")) {
+    const counterpart = fresh.getElementById(region.id);
+    if (counterpart) swap(region, counterpart);
+  }
+  find("#facts").replaceWith(find("#facts", fresh));
+  document.title = fresh.title;
+}
+
+/**
+ * @param {Document} fresh
+ * @param {Element} [outdated]
+ */
+function mergeMessages(fresh, outdated) {
   const thread = find("#thread");
   const incoming = [...find("#thread", fresh).children];
   // Messages above the fresh stretch are its ancestors, so they are still right.
   let next = document.getElementById(incoming[0].id) ?? thread.firstElementChild;
   if (!next?.previousElementSibling) swap(find("#earlier"), find("#earlier", fresh));
+  swap(find("#later"), find("#later", fresh));
 
   for (const element of incoming) {
     // Only the last answer is followed, so no stream will end an earlier one.
-    const stuck = next?.matches("[data-status=streaming]") && element !== incoming.at(-1);
-    if (next?.id === element.id && next !== outdated && !stuck) {
+    const isStuck = next?.matches("[data-status=streaming]") && element !== incoming.at(-1);
+    if (next?.id === element.id && next !== outdated && !isStuck) {
       // Only a stream changes a message's text, and selections survive that.
       const footer = next.querySelector("footer");
       if (footer) swap(footer, find("footer", element));
@@ -31,12 +46,6 @@ export function merge(fresh, outdated) {
     next = next.nextElementSibling;
     leftover.remove();
   }
-
-  for (const region of document.querySelectorAll("[data-swap]")) {
-    swap(region, find(`#${region.id}`, fresh));
-  }
-  thread.dataset.stamp = find("#thread", fresh).dataset.stamp;
-  document.title = fresh.title;
 }
 
 /**
@@ -55,16 +64,21 @@ function updateCalls(answer, fresh) {
 }
 
 /**
- * Keeps the region's scroll position, its focus, and a choice that the user has made.
+ * Keeps the region's scroll position, and its focus.
  * @param {Element} region
  * @param {Element} fresh
  */
 export function swap(region, fresh) {
   if (region.isEqualNode(fresh)) return;
-  const focused = region.querySelector(":focus")?.getAttribute("href")?.split("?")[0];
-  const chosen = region.querySelector("option:checked:not([selected])")?.getAttribute("value");
+  const focused = region.querySelector(":focus");
   region.replaceChildren(...fresh.childNodes);
-  for (const link of region.querySelectorAll("a")) if (link.pathname === focused) link.focus();
-  for (const option of region.querySelectorAll("option"))
-    option.selected ||= option.value === chosen;
+  if (!focused) return;
+  const controls = [...region.querySelectorAll("a, button, select")];
+  const successor = controls.find((control) => identityOf(control) === identityOf(focused));
+  if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
+}
+
+/** @param {Element} control */
+function identityOf(control) {
+  return `${control.getAttribute("href")?.split("?")[0]} ${control.ariaLabel}`;
 }

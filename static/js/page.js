@@ -1,58 +1,80 @@
 // The page as the server renders it. Every change ends by merging a fresh copy in.
 
-import { LiveAnswer } from "./answer.js";
-import { config } from "./config.js";
-import { announce, find } from "./dom.js";
+import { addressWith, updateAddress } from "./address.js";
+import { mergeChoices } from "./choices.js";
+import { find } from "./dom.js";
+import { clearErrors } from "./errors.js";
 import { merge, swap } from "./merge.js";
+import { Refusal } from "./refusal.js";
 import { requestPage } from "./requests.js";
+import { Running } from "./running.js";
+import { Scroller } from "./scroller.js";
+import { tab } from "./tab.js";
 
-/** @import { Reply } from "./requests.js" */
-/** @import { Scroller } from "./scroller.js" */
+/** @import { Sending } from "./tab.js" */
 
-const PAINT_MS = 50;
+const REQUEST_ID = "#composer [name=request_id]";
 
-export class Page {
+/** Says "shown" after each merge. */
+export class Page extends EventTarget {
   #thread = find("#thread");
-  #scroller;
-  /** @type {LiveAnswer | null} */
-  #answer = null;
-  #changes = 0; // a refresh that one of the user's own overtakes is out of date
-  #busy = 0;
-  #hasAsked = false;
+  #scroller = new Scroller(() => this.keepBranch());
+  #running = new Running(this);
+  #merges = 0; // a refresh that another merge overtakes is out of date
+  #visits = 0; // under way
 
-  /** @param {Scroller} scroller */
-  constructor(scroller) {
-    this.#scroller = scroller;
-    this.#follow();
+  constructor() {
+    super();
+    this.#running.update();
+  }
+
+  /** An idle tab moves on to the newest branch. One that is in use keeps to its own. */
+  keepBranch() {
+    const { leaf } = find("#facts").dataset;
+    if (leaf !== tab.state.branch) tab.pick({ branch: leaf });
+  }
+
+  /** @param {string} stopUrl */
+  isFollowing(stopUrl) {
+    return this.#running.stopUrl === stopUrl;
   }
 
   /**
-   * Posts a form, and shows the end of the page that it leads to.
+   * Posts a question, so that it is stored once however often a reply gets lost.
+   * @param {string} url
+   * @param {URLSearchParams} fields
+   * @param {Omit<Sending, "requestId">} question
+   */
+  async send(url, fields, question) {
+    const inDoubt = tab.state.sending;
+    if (inDoubt) {
+      await this.#visit(this.#currentAddress());
+      if (!tab.state.sending && inDoubt.editOf === question.editOf) return;
+    }
+    const requestId = tab.state.sending?.requestId ?? find(REQUEST_ID).getAttribute("value") ?? "";
+    fields.set("request_id", requestId);
+    tab.update({ sending: { ...question, requestId } });
+    try {
+      await this.post(url, fields, { isQuestion: true });
+    } catch (error) {
+      const isInDoubt = error instanceof Refusal && error.reason === "connection_lost";
+      if (!isInDoubt) tab.update({ sending: null });
+      throw error;
+    }
+  }
+
+  /**
+   * Posts a form that asks a model, and shows the end of the page that it leads to.
    * @param {string} url
    * @param {URLSearchParams} body
+   * @param {{ isQuestion?: boolean }} [options]
    */
-  async post(url, body) {
-    const { html } = await this.visit(url, { method: "POST", body });
-    // Only now: after a lost reply, the same id makes a second try harmless.
-    const requestId = "#composer [name=request_id]";
-    find(requestId).replaceWith(find(requestId, html));
-    this.#hasAsked = true;
-    // A jump would put another call's Allow under the pointer.
-    if (!this.#thread.lastElementChild?.querySelector(".outcome button"))
-      this.#scroller.jumpToEnd();
-  }
-
-  /**
-   * @param {string} url
-   * @param {RequestInit} [options]
-   */
-  async visit(url, options) {
-    this.#busy++;
-    const reply = await requestPage(url, options).finally(() => this.#busy--);
-    this.#changes++;
-    history.replaceState(null, "", reply.url);
-    this.#show(reply);
-    return reply;
+  async post(url, body, { isQuestion } = {}) {
+    this.#running.prepare();
+    const html = await this.#fetchInTurn(url, { method: "POST", body });
+    tab.pick({ model: body.get("model") ?? "" });
+    if (isQuestion) tab.confirmSent();
+    this.#showAsked(html);
   }
 
   /**
@@ -60,73 +82,151 @@ export class Page {
    * @param {{ always?: boolean, outdated?: Element }} [options]
    */
   async refresh({ always, outdated } = {}) {
-    const changes = this.#changes;
-    const url = new URL(location.href);
-    // An idle tab moves on to the newest branch. One that is in use keeps to its own.
-    const isTyping = document.querySelector("form.edit, [name=content]:not(:placeholder-shown)");
-    const last = this.#thread.lastElementChild?.getAttribute("data-id");
-    if (last && (this.#answer || this.#hasAsked || isTyping || url.searchParams.has("at"))) {
-      url.searchParams.set("at", last);
-    }
-    const stamp = always || outdated ? "" : this.#thread.dataset.stamp;
-    const reply = await requestPage(url, { headers: stamp ? { "If-None-Match": stamp } : {} });
-    if (reply.status === 304 || this.#busy || changes !== this.#changes) return;
-    this.#changes++;
-    this.#show(reply, outdated);
-  }
-
-  /** @param {string} href */
-  async loadEarlier(href) {
-    const first = find("article", this.#thread);
-    const url = new URL(href);
-    url.searchParams.set("at", first.dataset.id ?? "");
-    url.searchParams.set("before", first.dataset.id ?? "");
-    const { html } = await requestPage(url);
-    if (first !== this.#thread.firstElementChild) return;
-    this.#scroller.keepInPlace(first, () => {
-      this.#thread.prepend(...find("#thread", html).children);
-      swap(find("#earlier"), find("#earlier", html));
+    const [merges, branch] = [this.#merges, tab.state.branch];
+    const stamp = always || outdated ? "" : find("#facts").dataset.stamp;
+    const { status, html } = await requestPage(this.#currentAddress(), {
+      headers: stamp ? { "If-None-Match": stamp } : {},
     });
-    if (document.activeElement === document.body) find("[data-scroller]").focus();
+    const isOvertaken = this.#visits || merges !== this.#merges || branch !== tab.state.branch;
+    if (status !== 304 && !isOvertaken) this.#takeIn(html, outdated);
   }
 
-  /** @param {HTMLElement[]} parts all that the answer came to */
-  ended(parts) {
-    // Once it is painted, so that reading it forces no layout.
-    setTimeout(() => announce(parts.map((part) => part.innerText).join("\n")), PAINT_MS);
-    if (find("#error").textContent === config.words.stillAnswering) find("#error").textContent = "";
-    this.#follow();
-    this.glance();
-  }
-
-  /** A refresh that may fail, since the next look tries again. */
-  glance() {
+  /** A refresh that may fail, since the next one tries again. */
+  refreshQuietly() {
     this.refresh().catch(() => {});
   }
 
-  /**
-   * @param {Reply} reply
-   * @param {Element} [outdated]
-   */
-  #show({ html }, outdated) {
-    if (html.documentElement.lang !== document.documentElement.lang) location.reload();
-    merge(html, outdated);
-    this.#follow();
+  /** @param {HTMLAnchorElement} arrow stays under the pointer, and keeps the focus */
+  async showVersion(arrow) {
+    const { href, hash, rel } = arrow;
+    const html = await this.#fetchInTurn(href);
+    const pager = () => find(`${hash} .versions`);
+    const from = arrow.closest(".versions");
+    this.#scroller.keepInPlace(from?.isConnected ? from : this.#thread, () => {
+      this.#showOwn(html);
+      return pager();
+    });
+    const onward = pager().querySelector(`[rel=${rel}][href]`) ?? find("[href]", pager());
+    if (onward instanceof HTMLElement) onward.focus({ preventScroll: true });
   }
 
-  /** Follows the last answer if it is running, and sets the composer to match. */
-  #follow() {
-    const last = /** @type {HTMLElement} */ (this.#thread.lastElementChild);
-    const running = last.dataset.status === "streaming" ? last : undefined;
-    if (this.#answer?.article !== running) {
-      this.#answer?.close();
-      this.#answer = running ? new LiveAnswer(running, this) : null;
-    }
-    const stop = find("#stop");
-    if (!running && document.activeElement === stop) find("textarea[name=content]").focus();
-    stop.hidden = !running;
-    stop.setAttribute("formaction", last.dataset.stop ?? "");
-    find("#send").hidden = Boolean(running);
-    find("#composer [name=parent]").setAttribute("value", last.dataset.id ?? "");
+  /** @param {string | URL} url */
+  async showEnd(url) {
+    this.#showOwn(await this.#fetchInTurn(url));
+    this.#scroller.jumpToEnd();
   }
+
+  async jumpToLatest() {
+    if (hasLater()) await this.showEnd(addressWith({ at: find("#facts").dataset.leaf }));
+    else this.#scroller.jumpToEnd();
+    this.#scroller.focus();
+  }
+
+  async loadEarlier() {
+    const first = find("article", this.#thread);
+    const { id } = first.dataset;
+    const html = await this.#fetchInTurn(addressWith({ at: tab.state.branch || id, before: id }));
+    this.#merges++;
+    this.#scroller.keepInPlace(first, () => {
+      this.#thread.prepend(...find("#thread", html).children);
+      swap(find("#earlier"), find("#earlier", html));
+      return first;
+    });
+    this.keepBranch();
+    this.dispatchEvent(new Event("shown"));
+    if (document.activeElement === document.body) this.#scroller.focus();
+  }
+
+  async loadLater() {
+    const last = find("article:last-child", this.#thread);
+    const at = find("#facts").dataset.leaf;
+    const html = await this.#fetchInTurn(addressWith({ at, from: last.dataset.id }));
+    this.#scroller.keepInPlace(last, () => {
+      this.#show(html);
+      return last;
+    });
+    if (document.activeElement === document.body) this.#scroller.focus();
+  }
+
+  /** @param {string} href another page of the list of chats */
+  async turnSidebar(href) {
+    const url = new URL(location.href);
+    url.searchParams.set("page", new URL(href).searchParams.get("page") ?? "");
+    history.replaceState(null, "", url);
+    await this.#visit(this.#currentAddress());
+  }
+
+  /** What the page now shows, and what the server must know in order to show it again. */
+  #currentAddress() {
+    const { branch, model, sending } = tab.state;
+    const last = Number(this.#thread.lastElementChild?.getAttribute("data-id"));
+    const before = hasLater() ? String(last + 1) : "";
+    return addressWith({ at: branch, before, model, sent: sending?.requestId });
+  }
+
+  /** @param {URL} url */
+  async #visit(url) {
+    this.#takeIn(await this.#fetchInTurn(url));
+  }
+
+  /**
+   * No refresh changes the page meanwhile.
+   * @param {string | URL} url
+   * @param {RequestInit} [options]
+   */
+  async #fetchInTurn(url, options) {
+    this.#visits++;
+    try {
+      return (await requestPage(url, options)).html;
+    } finally {
+      this.#visits--;
+    }
+  }
+
+  /**
+   * @param {Document} html
+   * @param {Element} [outdated]
+   */
+  #takeIn(html, outdated) {
+    if (!find("#facts", html).hasAttribute("data-sent")) return this.#show(html, outdated);
+    tab.confirmSent();
+    clearErrors();
+    this.#showAsked(html);
+  }
+
+  /** @param {Document} html */
+  #showAsked(html) {
+    // Only now: after a lost reply, the same id makes a second try harmless.
+    find(REQUEST_ID).replaceWith(find(REQUEST_ID, html));
+    tab.moveTo(find("#facts", html).dataset.path ?? "");
+    this.#showOwn(html);
+    // A jump would put another call's Allow under the pointer.
+    const awaitsDecision = this.#thread.lastElementChild?.querySelector(".outcome button");
+    if (!awaitsDecision) this.#scroller.jumpToEnd();
+  }
+
+  /** @param {Document} html a branch that the user has gone to */
+  #showOwn(html) {
+    tab.pick({ branch: find("#facts", html).dataset.leaf });
+    this.#show(html);
+    updateAddress();
+  }
+
+  /**
+   * @param {Document} html
+   * @param {Element} [outdated]
+   */
+  #show(html, outdated) {
+    if (html.documentElement.lang !== document.documentElement.lang) location.reload();
+    this.#merges++;
+    mergeChoices(html);
+    merge(html, outdated);
+    if (tab.state.branch || hasLater()) this.keepBranch();
+    this.#running.update();
+    this.dispatchEvent(new Event("shown"));
+  }
+}
+
+function hasLater() {
+  return find("#later").hasChildNodes();
 }

@@ -1,21 +1,7 @@
 // Asking the server for pages, and saying in a sentence why that did not work.
 
 import { config } from "./config.js";
-import { StreamError } from "./sse.js";
-
-/** @typedef {{ status: number, url: string, html: Document }} Reply */
-
-/** A failure with its sentence for the user, and its reason for a stream. */
-export class Refusal extends StreamError {
-  /**
-   * @param {string} sentence
-   * @param {string} [reason]
-   */
-  constructor(sentence, reason = "connection_lost") {
-    super(reason);
-    this.message = sentence;
-  }
-}
+import { Refusal } from "./refusal.js";
 
 /**
  * Rejects with a Refusal unless some reply comes to a user who is signed in.
@@ -30,47 +16,73 @@ export async function request(url, options) {
     response = await fetch(url, { signal, ...options });
     text = await response.text();
   } catch {
-    throw new Refusal(offline);
+    throw new Refusal(offline, "connection_lost");
   }
   if (response.url.includes("/accounts/login/")) throw new Refusal(signedOut, "signed_out");
-  return { status: response.status, url: response.url, text };
+  return { status: response.status, headers: response.headers, text };
 }
 
 /**
  * Rejects with a Refusal on any error status too.
- * @param {string | URL} address
+ * @param {string | URL} url
  * @param {RequestInit} [options]
- * @returns {Promise<Reply>}
  */
-export async function requestPage(address, options) {
-  const { status, url, text } = await request(address, options);
+export async function requestPage(url, options) {
+  const { status, headers, text } = await request(url, options);
   const html = new DOMParser().parseFromString(text, "text/html");
-  if (status < 400) return { status, url, html };
-  const { tooLong, gone, failed } = config.words;
-  if (status === 404) throw new Refusal(gone, "gone");
-  const said = html.querySelector("#error, .error:not(:empty)")?.textContent;
-  throw new Refusal(status === 413 ? tooLong : said || failed);
+  if (status >= 400) throw refusalIn(html, status, headers);
+  return { status, html };
+}
+
+/**
+ * For an action whose effect the page learns of in another way.
+ * @param {string} url
+ * @param {URLSearchParams} body
+ */
+export function postQuietly(url, body) {
+  return requestPage(url, { method: "POST", body, headers: { Accept: "application/json" } });
+}
+
+/**
+ * Loads a module that the first page did without.
+ * @template Module
+ * @param {() => Promise<Module>} importModule
+ * @returns {Promise<Module>}
+ */
+export async function load(importModule) {
+  try {
+    return await importModule();
+  } catch {
+    await requestPage("/healthz");
+    // The server is there, so it was upgraded, or the browser remembers the failure.
+    return importModule().catch(() => {
+      throw new Refusal(config.words.outOfDate);
+    });
+  }
 }
 
 /**
  * @param {HTMLFormElement} form
- * @param {HTMLElement} [submitter]
+ * @param {HTMLElement | null} [submitter]
  */
 export function fieldsOf(form, submitter) {
   return new URLSearchParams(/** @type {any} */ (new FormData(form, submitter)));
 }
 
 /**
- * Runs what a user asked for, and shows in `place` why it was refused.
- * @param {() => Promise<unknown>} action
- * @param {Element} place
+ * @param {Document} html
+ * @param {number} status
+ * @param {Headers} headers
  */
-export async function attempt(action, place) {
-  place.textContent = "";
-  try {
-    await action();
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    place.textContent = error.message;
+function refusalIn(html, status, headers) {
+  const { tooLong, gone, failed, stillAnswering } = config.words;
+  if (status === 404) return new Refusal(gone, "gone");
+  if (status === 413) return new Refusal(tooLong);
+  const said = html.querySelector("#error, .error:not(:empty)")?.textContent || failed;
+  const isChatPage = Boolean(html.getElementById("thread"));
+  if (status >= 500 && !isChatPage) return new Refusal(said, "connection_lost");
+  if (status === 429 || status === 503 || said === stillAnswering) {
+    return new Refusal(said, "busy", Number(headers.get("Retry-After")) * 1000);
   }
+  return new Refusal(said);
 }

@@ -1,67 +1,123 @@
-// Follows new text, but only while the reader is at the bottom.
+// Follows new text, but only while the reader is at the bottom and is not holding on.
+
+import { find } from "./dom.js";
 
 const TOLERANCE_PX = 40;
 
 export class Scroller {
-  #element;
-  #button;
-  #following = true;
+  #element = find("[data-scroller]");
+  #column = find(".column", this.#element);
+  #button = find("#latest");
+  #onHold;
+  #isFollowing = true;
+  #isPressed = false;
   #top = 0;
 
-  /**
-   * @param {HTMLElement} element
-   * @param {HTMLElement} button jumps to the latest text
-   */
-  constructor(element, button) {
-    this.#element = element;
-    this.#button = button;
-    this.jumpToEnd();
+  /** @param {() => void} onHold called when the reader scrolls up, or presses on the text */
+  constructor(onHold) {
+    this.#onHold = onHold;
+    this.#scrollToEnd();
     document.getElementById(location.hash.slice(1))?.scrollIntoView();
-    button.addEventListener("click", () => {
-      this.jumpToEnd();
-      element.focus();
-    });
-    element.addEventListener("scroll", () => this.#noticeMovement(), { passive: true });
-    // A smooth scroll starts a frame after its wheel event, too late to beat new text.
-    element.addEventListener(
-      "wheel",
-      ({ deltaY }) => {
-        if (deltaY < 0 && this.#top > 0) this.#following = false;
-      },
-      { passive: true },
-    );
+    this.#watchScrolling();
+    this.#watchPresses();
     // An observer runs after layout, so following never forces one.
-    const observer = new ResizeObserver(() => {
-      this.#noticeMovement();
-      if (this.#following) this.jumpToEnd();
-    });
-    for (const watched of [element, ...element.children]) observer.observe(watched);
+    const observer = new ResizeObserver(() => this.#follow());
+    observer.observe(this.#element);
+    observer.observe(this.#column);
+  }
+
+  focus() {
+    this.#element.focus();
   }
 
   jumpToEnd() {
-    this.#element.scrollTop = this.#element.scrollHeight;
-    this.#top = this.#element.scrollTop;
-    this.#following = true;
-    this.#button.toggleAttribute("hidden", true);
+    if (this.#hasSelection) getSelection()?.removeAllRanges();
+    this.#column.style.minHeight = "";
+    this.#isFollowing = true;
+    this.#scrollToEnd();
   }
 
   /**
    * @param {Element} anchor
-   * @param {() => void} change adds something above the anchor
+   * @param {() => Element} change gives the element that is to stand where the anchor stood
    */
   keepInPlace(anchor, change) {
     const before = anchor.getBoundingClientRect().top;
-    change();
-    this.#element.scrollTop += anchor.getBoundingClientRect().top - before;
+    const successor = change();
+    this.#column.style.minHeight = "";
+    const moved = successor.getBoundingClientRect().top - before;
+    const top = this.#element.scrollTop + moved;
+    // A shorter version may leave too little below it to scroll that far.
+    const height = top + this.#element.clientHeight;
+    const needsRoom = height > this.#element.scrollHeight + 1;
+    if (needsRoom) this.#column.style.minHeight = `${height}px`;
+    this.#element.scrollTop = top;
+    this.#top = this.#element.scrollTop;
+    this.#isFollowing = this.#below <= TOLERANCE_PX;
+    this.#showButton();
+  }
+
+  #watchScrolling() {
+    const passive = { passive: true };
+    this.#element.addEventListener("scroll", () => this.#noticeMovement(), passive);
+    // A smooth scroll starts a frame after its wheel event, too late to beat new text.
+    const noticeWheel = (/** @type {WheelEvent} */ { deltaY }) => {
+      if (deltaY < 0 && this.#top > 0) this.#isFollowing = false;
+    };
+    this.#element.addEventListener("wheel", noticeWheel, passive);
+  }
+
+  #watchPresses() {
+    this.#element.addEventListener("pointerdown", ({ button }) => {
+      this.#isPressed = button === 0; // after a context menu, no release is heard
+      this.#onHold();
+    });
+    for (const type of ["pointerup", "pointercancel", "blur"]) {
+      addEventListener(type, () => (this.#isPressed = false));
+    }
+  }
+
+  #follow() {
+    this.#noticeMovement();
+    if (this.#isFollowing && !this.#isPaused) this.#scrollToEnd();
+  }
+
+  #scrollToEnd() {
+    this.#element.scrollTop = this.#element.scrollHeight;
+    this.#top = this.#element.scrollTop;
+    this.#showButton();
   }
 
   #noticeMovement() {
-    const { scrollTop, scrollHeight, clientHeight } = this.#element;
-    const below = scrollHeight - clientHeight - scrollTop;
+    const { scrollTop } = this.#element;
     // Content that shrinks pulls the view up too, but leaves it at the very bottom.
-    if (scrollTop < this.#top && below > 1) this.#following = false;
-    if (scrollTop > this.#top && below <= TOLERANCE_PX) this.#following = true;
+    if (scrollTop < this.#top && this.#below > 1) {
+      this.#isFollowing = false;
+      this.#onHold();
+    } else if (scrollTop > this.#top) {
+      this.#isFollowing = this.#below <= TOLERANCE_PX;
+    }
     this.#top = scrollTop;
-    this.#button.toggleAttribute("hidden", this.#following || below <= TOLERANCE_PX);
+    this.#showButton();
+  }
+
+  #showButton() {
+    const isAtEnd = this.#below <= TOLERANCE_PX || (this.#isFollowing && !this.#isPaused);
+    this.#button.toggleAttribute("hidden", isAtEnd && !find("#later").hasChildNodes());
+  }
+
+  get #below() {
+    const { scrollTop, scrollHeight, clientHeight } = this.#element;
+    return scrollHeight - clientHeight - scrollTop;
+  }
+
+  get #isPaused() {
+    return this.#isPressed || this.#hasSelection;
+  }
+
+  get #hasSelection() {
+    const selection = getSelection();
+    const range = selection?.rangeCount ? selection.getRangeAt(0) : null;
+    return range !== null && !range.collapsed && range.intersectsNode(this.#element);
   }
 }

@@ -3,9 +3,8 @@
 import { LiveAnswer } from "../js/answer.js";
 
 const reload = () => location.reload(); // which brings an ended answer's source and figures
-/** @type {any} */
-const page = { ended: reload, refresh: reload, glance() {} };
+const host = { ended: reload, reload, roundBegan() {} };
 
 for (const article of document.querySelectorAll("article[data-stream]")) {
-  new LiveAnswer(/** @type {HTMLElement} */ (article), page);
+  new LiveAnswer(/** @type {HTMLElement} */ (article), host);
 }

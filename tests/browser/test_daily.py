@@ -9,11 +9,6 @@ from streaming.reasons import Reason
 from tests.support.history import chat, long_chat
 
 
-@pytest.fixture
-def open_chat(server, open_tab):
-    return lambda conversation: open_tab(server.url + conversation.get_absolute_url())
-
-
 def test_edit_and_regenerate_make_versions_to_page_through(open_chat, model):
     tab = open_chat(chat("One", "First"))
     tab.box.fill("My draft")
@@ -188,7 +183,9 @@ def test_a_search_hit_opens_at_its_message(open_chat):
     tab.page.locator("mark", has_text="37").click()
     expect(tab.button("Jump to latest")).to_be_visible()
     expect(tab.page.get_by_text("Message 37.")).to_be_in_viewport()
+    expect(tab.page.locator("article")).to_have_count(limits.MESSAGES_PER_PAGE)
     tab.button("Jump to latest").click()
+    tab.shows("Message 199.")
     expect(tab.text).to_be_in_viewport()
     expect(tab.button("Jump to latest")).to_be_hidden()
 

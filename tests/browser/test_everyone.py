@@ -179,9 +179,9 @@ def test_nothing_moves_for_those_who_ask(tab, model):
     tab.send("Hi")
     model.next_call().say("One, ")
     tab.shows("One,")
-    assert tab.page.evaluate("document.getAnimations().length") > 0
+    tab.until(lambda: tab.page.evaluate("document.getAnimations().length") > 0)
     tab.page.emulate_media(reduced_motion="reduce")
-    assert tab.page.evaluate("document.getAnimations().length") == 0
+    tab.until(lambda: tab.page.evaluate("document.getAnimations().length") == 0)
 
 
 def test_the_scripts_of_a_first_load_are_ours_and_within_30_kb_gzipped(

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.history import chat, long_chat
+from tests.support.history import long_chat
 
 LINES = "A line of the answer.\n\n" * 40
 BELOW = "e => e.scrollHeight - e.clientHeight - e.scrollTop"
@@ -58,6 +58,30 @@ def test_coming_back_to_near_the_bottom_follows_again(tab, call):
     assert tab.scroller.evaluate(BELOW) < 1
 
 
+def test_a_press_or_a_selection_pauses_following(tab, call):
+    line, mouse = tab.text.locator("p").nth(-3).bounding_box(), tab.page.mouse
+    middle, before = line["y"] + line["height"] / 2, top(tab)
+    mouse.move(line["x"] + 1, middle)
+    mouse.down()
+    more(tab, call)
+    mouse.move(line["x"] + line["width"] - 1, middle, steps=3)
+    mouse.up()
+    more(tab, call)
+    selected = tab.page.evaluate("String(getSelection())")
+    assert (top(tab), selected.strip()) == (before, "A line of the answer.")
+
+    tab.button("Jump to latest").click()
+    tab.until(lambda: top(tab) > before)
+    more(tab, call)
+    assert tab.scroller.evaluate(BELOW) < 1
+
+
+def test_a_click_in_the_text_does_not_let_go(tab, call):
+    tab.page.mouse.click(700, 300)
+    more(tab, call)
+    assert tab.scroller.evaluate(BELOW) < 1
+
+
 def test_a_chat_opens_at_its_end(tab, call):
     tab.page.reload()
     tab.settle()
@@ -79,8 +103,7 @@ def test_rating_an_earlier_answer_keeps_the_place(server, open_tab):
     expect(bad).to_be_focused()
     expect(bad).to_be_in_viewport()
     expect(good).to_have_attribute("aria-pressed", "false")
-    chat("Elsewhere", "Hello")  # which makes the page take in a fresh copy
-    expect(tab.link("Elsewhere")).to_be_visible()
+    tab.refreshed()
     expect(bad).to_be_focused()
     tab.page.reload()
     expect(bad).to_have_attribute("aria-pressed", "true")

@@ -25,5 +25,11 @@ def chat(*texts, username="alice", reason=None):
     return answer.conversation
 
 
+def another_answer(old, text):
+    answer = turns.answer(old.conversation, old.parent_id, old.model, uuid.uuid4())
+    log.append([log.Entry(answer.id, 0, [Text(text)])])
+    end_answer(answer.id, None)
+
+
 def long_chat(messages):
     return chat(*(f"Message {number}." for number in range(messages)))

@@ -1,7 +1,10 @@
 """A browser tab on the chat page, driven only by what the contract names."""
 
+from uuid import uuid4
+
 from playwright.sync_api import expect
 
+from tests.support.history import chat
 from tests.support.waiting import PATIENCE, until
 
 expect.set_options(timeout=PATIENCE * 1000)
@@ -25,6 +28,8 @@ class Tab:
         self.answer = self.answers.last
         self.questions = page.locator("article[data-role=user] [data-part=text]")
         self.text = self.answer.locator("[data-part=text]")
+        self.model = page.locator("#models select")
+        self.editor = page.get_by_label("Your question")
         self.error = page.locator("#error")
         self.scroller = page.locator("[data-scroller]")
 
@@ -57,6 +62,13 @@ class Tab:
     def until(self, condition):
         """Playwright delivers its events only during a call, so keep calling."""
         return until(lambda: self.page.wait_for_timeout(0) or condition())
+
+    def refreshed(self):
+        """Wait until the page has taken in a fresh copy, as when a chat is added."""
+        title = f"Elsewhere {uuid4().hex[:6]}"
+        chat(title, "Hello")
+        self.set_hidden(False)
+        expect(self.page.locator("#chats")).to_contain_text(title)
 
     def set_hidden(self, hidden):
         """A headless browser never hides a page by itself."""

@@ -1,0 +1,37 @@
+// What the user asks of the server runs in turn, so that a Send waits for the Stop before it.
+
+import { clearErrors, showError } from "./errors.js";
+import { Refusal } from "./refusal.js";
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** @type {Set<string>} */
+const pending = new Set();
+let queue = Promise.resolve();
+
+/**
+ * @param {string} name a second press, while the first is pending, does nothing
+ * @param {() => Promise<unknown>} action
+ */
+export function act(name, action) {
+  if (pending.has(name)) return;
+  pending.add(name);
+  const run = async () => {
+    clearErrors();
+    try {
+      await action();
+    } catch (error) {
+      showRefusal(error);
+    } finally {
+      pending.delete(name);
+    }
+  };
+  queue = queue.then(run, run);
+}
+
+/** @param {unknown} error any other than a Refusal is thrown on */
+export function showRefusal(error) {
+  if (!(error instanceof Refusal)) throw error;
+  const line = showError(error.message, error.reason);
+  if (error.retryMs) setTimeout(() => line.remove(), Math.min(error.retryMs, LONGEST_TIMER_MS));
+}

@@ -1,0 +1,110 @@
+// The composer's model, and a new chat's set-up: drawn from the tab, and reported to it.
+
+import { config } from "./config.js";
+import { find } from "./dom.js";
+import { swap } from "./merge.js";
+import { tab } from "./tab.js";
+
+/** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Field */
+
+export function enableChoices() {
+  showModel();
+  find("#models").addEventListener("input", () => {
+    tab.pick({ model: modelMenu()?.value });
+    tab.update({});
+  });
+
+  const sheet = document.getElementById("setup");
+  if (!sheet) return;
+  if (tab.state.choices.length) showSetup(sheet);
+  sheet.addEventListener("input", () => {
+    tab.update({ choices: choicesIn(sheet) });
+    sheet.classList.toggle("is-set", tab.state.choices.length > 0);
+  });
+}
+
+/**
+ * The server says what is on offer, and the tab which of those is chosen.
+ * @param {Document} fresh
+ */
+export function mergeChoices(fresh) {
+  if (!fresh.getElementById("setup")) document.getElementById("setup")?.remove();
+  const [shown, offered] = [find("#models"), find("#models", fresh)];
+  if (modelKeys(shown) !== modelKeys(offered)) swap(shown, offered);
+  showModel();
+}
+
+/** Whether the menu shows another model than the tab's, which is no longer on offer. */
+export function isModelWithdrawn() {
+  const menu = modelMenu();
+  return menu !== null && menu.value !== tab.state.model;
+}
+
+function showModel() {
+  const menu = modelMenu();
+  if (!menu) return;
+  const saved = Object.fromEntries(tab.state.choices).model; // by release 0.1.0
+  const model = tab.state.model || saved || menu.value;
+  if ([...menu.options].some(({ value }) => value === model)) menu.value = model;
+  tab.pick({ model });
+}
+
+function modelMenu() {
+  return /** @type {HTMLSelectElement | null} */ (document.querySelector("#models select"));
+}
+
+/** @param {Element} region */
+function modelKeys(region) {
+  return [...region.querySelectorAll("option")].map(({ value, text }) => value + text).join();
+}
+
+/** @param {HTMLElement} sheet */
+function choicesIn(sheet) {
+  return fieldsIn(sheet)
+    .filter((field) => (isCheckbox(field) ? field.checked : field.value))
+    .map(({ name, value }) => [name, value]);
+}
+
+/** @param {HTMLElement} sheet */
+function showSetup(sheet) {
+  for (const [name, value] of tab.state.choices) {
+    const named = fieldsIn(sheet).filter((field) => field.name === name);
+    const field =
+      name === "tools"
+        ? (named.find((box) => box.value === value) ?? addTool(named, value))
+        : named[0];
+    if (!field || !value) continue;
+    if (isCheckbox(field)) field.checked = true;
+    else field.value = value;
+    field.closest("details")?.setAttribute("open", "");
+    sheet.classList.add("is-set");
+  }
+}
+
+/**
+ * A tool whose server is away for now must not drop out of the draft.
+ * @param {Field[]} boxes those on offer, of which the built-in ones always are
+ * @param {string} name
+ */
+function addTool(boxes, name) {
+  const last = /** @type {HTMLElement} */ (boxes.at(-1)?.closest("label"));
+  const label = /** @type {HTMLElement} */ (last.cloneNode(true));
+  const note = find("small", label);
+  note.textContent = config.words.unavailable;
+  find("span", label).replaceChildren(`${name} `, note);
+  last.after(label);
+  return Object.assign(fieldsIn(label)[0], { value: name });
+}
+
+/** @param {HTMLElement} root */
+function fieldsIn(root) {
+  return /** @type {Field[]} */ ([...root.querySelectorAll("input, select, textarea")]);
+}
+
+/**
+ * @param {Field} field
+ * @returns {field is HTMLInputElement}
+ */
+function isCheckbox(field) {
+  return field.type === "checkbox";
+}

@@ -1,0 +1,148 @@
+"""One intention has one effect, whatever the hand or the network does."""
+
+import pytest
+from playwright.sync_api import expect
+
+from chatapp.chat.models import Message
+from tests.support.history import chat
+
+
+def send_with_its_reply_cut(relay, tab, box, text):
+    """The page checks for no changes meanwhile, until it is shown again."""
+    tab.set_hidden(True)
+    relay.loses_reply_to = lambda sent: sent.startswith(b"POST")
+    box.fill(text)
+    box.press("Enter")
+    expect(tab.error).to_contain_text("could not be reached")
+    relay.loses_reply_to = lambda sent: False
+
+
+@pytest.mark.parametrize("then", ["wait", "reload", "send again"])
+@pytest.mark.parametrize("earlier", [[], ["One"]], ids=["new chat", "old chat"])
+def test_a_question_whose_reply_was_cut_is_asked_once_and_leaves_the_box(
+    relay, open_tab, model, earlier, then
+):
+    path = chat("One", "First").get_absolute_url() if earlier else "/"
+    tab = open_tab(relay.url + path)
+    send_with_its_reply_cut(relay, tab, tab.box, "Two")
+    model.next_call().say("Second").finish()
+    if then == "reload":
+        tab.page.reload()
+    elif then == "wait":
+        tab.set_hidden(False)
+    else:
+        tab.box.press("Enter")
+
+    expect(tab.questions).to_have_text([*earlier, "Two"])
+    expect(tab.box).to_have_value("")
+    expect(tab.error).to_be_empty()
+    assert tab.page.url.endswith(Message.objects.last().conversation.get_absolute_url())
+    tab.set_hidden(False)
+    tab.ends("complete")
+    tab.send("Two")
+    assert Message.objects.filter(role="user").count() == len(earlier) + 2
+
+
+def test_an_edit_whose_reply_was_cut_is_asked_once(relay, open_tab, model):
+    tab = open_tab(relay.url + chat("One", "First").get_absolute_url())
+    tab.link("Edit").click()
+    send_with_its_reply_cut(relay, tab, tab.editor, "Two")
+    tab.page.reload()
+    expect(tab.questions).to_have_text(["Two"])
+    expect(tab.editor).to_have_count(0)
+    assert Message.objects.count() == 4
+
+
+def test_a_question_that_never_arrived_stays_until_it_is_sent_again(tab, model):
+    tab.page.route("**/", lambda r: r.abort(), times=1)
+    tab.set_hidden(True)
+    tab.box.fill("Hi")
+    tab.box.press("Enter")
+    expect(tab.error).to_contain_text("could not be reached")
+    tab.set_hidden(False)
+    expect(tab.error).to_be_empty()
+    assert (tab.box.input_value(), Message.objects.count()) == ("Hi", 0)
+    tab.box.press("Enter")
+    assert model.next_call().turns == [("user", "Hi")]
+
+
+def click_twice(tab, first, then):
+    """The second click falls when the other button has just taken the place."""
+    tab.page.clock.pause_at(tab.page.evaluate("Date.now()") / 1000 + 1)
+    box = tab.button(first).bounding_box()
+    middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    tab.page.mouse.click(*middle)
+    expect(tab.button(then)).to_be_visible()
+    tab.page.clock.run_for(300)
+    tab.page.mouse.click(*middle)
+    tab.page.clock.resume()
+
+
+def test_a_double_click_on_send_or_stop_does_not_press_the_other(context, tab, model):
+    context.clock.install()
+    tab.page.reload()
+    tab.box.fill("Hi")
+    click_twice(tab, "Send", then="Stop")
+    model.next_call().say("Still ", "going ")
+    tab.shows("Still going")
+    tab.ends("streaming")
+
+    tab.box.fill("My draft")
+    expect(tab.button("Stop")).to_be_enabled()
+    click_twice(tab, "Stop", then="Send")
+    tab.refreshed()
+    assert (tab.box.input_value(), tab.answers.count()) == ("My draft", 1)
+
+
+def test_escape_in_the_search_box_or_after_an_edit_stops_nothing(tab, model):
+    tab.send("Hi")
+    call = model.next_call()
+    tab.page.get_by_label("Search chats").press("Escape")
+    tab.link("Edit").click()
+    tab.editor.press("Escape")
+    tab.page.keyboard.press("Escape")
+    tab.link("Edit").click()  # which waits for any Stop before it
+    expect(tab.editor).to_be_visible()
+    call.say("Whole").finish()
+    tab.ends("complete")
+
+
+def test_an_error_goes_with_its_cause(tab, model):
+    tab.box.press("Enter")
+    expect(tab.error).to_contain_text("Type a message")
+    tab.box.fill("H")
+    expect(tab.error).to_be_empty()
+
+    tab.send("Hi")
+    tab.box.fill("Next")
+    tab.box.press("Enter")
+    expect(tab.error).to_contain_text("Wait for this answer")
+    model.next_call().finish()
+    expect(tab.error).to_be_empty()
+
+    file = {
+        "name": "old.txt",
+        "mimeType": "text/plain",
+        "buffer": b"Un caf\xe9 tr\xe8s",
+    }
+    tab.page.set_input_files("input[type=file]", file)
+    expect(tab.error).to_contain_text("old.txt: Read as")
+    tab.button("Remove old.txt").click()
+    expect(tab.error).to_be_empty()
+
+
+def test_code_that_could_not_be_fetched_is_fetched_when_the_server_is_back(
+    open_chat, model
+):
+    conversation = chat("One", "First")
+    tab = open_chat(conversation)
+    tab.page.route("**/{static/js/*,healthz}", lambda route: route.abort())
+    tab.link("Edit").click()
+    expect(tab.error).to_contain_text("could not be reached")
+    tab.send("Two")
+    model.next_call().say("Second ")
+
+    tab.page.unroute_all()
+    tab.shows("Second")
+    tab.link("Edit").first.click()
+    expect(tab.editor).to_have_value("One")

@@ -1,0 +1,214 @@
+"""What a tab's user has typed or picked outlasts refreshes, reloads and other tabs."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from chatapp.accounts.models import User
+from chatapp.catalog.models import ModelProfile, Provider
+from tests.support.history import chat, long_chat
+
+SCHEMA = json.dumps({"type": "object", "properties": {"a": {"type": "string"}}})
+
+
+def set_up_new_chat(tab):
+    tab.button("Instructions and tools").click()
+    tab.page.get_by_label("Instructions for this chat").fill("Be brief.")
+    tab.page.get_by_text("Tools", exact=True).click()
+    tab.page.get_by_label("calculator").check()
+    tab.page.get_by_text("Answers as JSON").click()
+    tab.page.get_by_label("your own JSON Schema").fill(SCHEMA)
+
+
+def test_a_new_chats_set_up_outlasts_a_refresh_and_a_reload(tab, model):
+    set_up_new_chat(tab)
+    tab.refreshed()
+    expect(tab.page.get_by_label("your own JSON Schema")).to_be_focused()
+    tab.page.reload()
+    tab.refreshed()
+    tab.send("Hi")
+    body = model.next_call().body
+    assert body["messages"][0]["content"].startswith("Be brief.")
+    assert [tool["function"]["name"] for tool in body["tools"]] == ["calculator"]
+    assert body["response_format"]["json_schema"]["schema"] == json.loads(SCHEMA)
+
+    tab.link("New chat").click()
+    expect(tab.page.locator("[name=instructions]")).to_have_value("")
+
+
+def test_a_draft_of_the_first_release_opens_whole_and_keeps_an_absent_tool(tab):
+    choices = [
+        ["instructions", "Be brief."],
+        ["tools", "wiki"],
+        ["model", "openai:beta"],
+    ]
+    tab.page.evaluate(
+        "([key, draft]) => { sessionStorage.clear(); localStorage[key] = draft; }",
+        [
+            f"holdfast:draft:{User.objects.get().id}:/",
+            json.dumps({"text": "Hi", "files": [], "choices": choices}),
+        ],
+    )
+    tab.page.reload()
+    expect(tab.box).to_have_value("Hi")
+    expect(tab.model).to_have_value("openai:beta")
+    expect(tab.page.locator("[name=instructions]")).to_have_value("Be brief.")
+    expect(tab.page.get_by_label("wiki Not available now.")).to_be_checked()
+
+
+@pytest.mark.parametrize("has_noticed", [True, False])
+def test_a_tab_keeps_its_branch_and_model_when_another_takes_a_different_one(
+    tab, open_tab, model, has_noticed
+):
+    tab.send("One")
+    model.next_call().say("First").finish()
+    tab.ends("complete")
+    tab.set_hidden(True)
+    other = open_tab(tab.page.url)
+    other.model.select_option("beta")
+    other.button("Regenerate").click()
+    model.next_call().say("Second").finish()
+    other.shows("Second")
+
+    if has_noticed:
+        tab.refreshed()
+        expect(tab.model).to_have_value("openai:alpha")
+    tab.page.reload()
+    assert tab.text.inner_text() == "First"
+    tab.send("Two")
+    call = model.next_call()
+    assert (call.body["model"], call.turns[1]) == ("alpha", ("assistant", "First"))
+    other.page.reload()
+    assert other.text.inner_text() == "Second"
+    expect(other.model).to_have_value("openai:beta")
+
+
+def test_another_tabs_model_does_not_replace_this_ones(open_chat, model):
+    conversation = chat("One", "First")
+    idle, sender = open_chat(conversation), open_chat(conversation)
+    sender.model.select_option("beta")
+    sender.send("Two")
+    model.next_call().say("Second").finish()
+    idle.shows("Second")
+    expect(idle.model).to_have_value("openai:alpha")
+    idle.page.reload()
+    expect(idle.model).to_have_value("openai:alpha")
+
+
+def test_a_picked_model_that_is_withdrawn_is_named_until_it_is_back(tab):
+    tab.model.select_option("beta")
+    provider = Provider.objects.get_or_create(name="openai")[0]
+    rules = ModelProfile.objects.create(
+        provider=provider, name="beta", is_enabled=False
+    )
+    tab.page.reload()
+    notice = tab.page.get_by_text("beta is no longer on offer")
+    expect(notice).to_be_visible()
+    rules.delete()
+    expect(notice).to_be_hidden()
+    expect(tab.model).to_have_value("openai:beta")
+
+
+@pytest.mark.parametrize("opens_first", [True, False])
+def test_sending_leaves_another_tabs_draft_for_after_it_has_closed(
+    open_chat, model, opens_first
+):
+    conversation = chat("One", "First")
+    sender = open_chat(conversation) if opens_first else None
+    closing = open_chat(conversation)
+    closing.box.fill("For later")
+    sender = sender or open_chat(conversation)
+    sender.send("Two")
+    sender.until(lambda: sender.page.evaluate("localStorage.length") == 1)
+    sender.page.reload()
+    expect(sender.box).to_have_value("")
+
+    closing.page.close()
+    heir = open_chat(conversation)
+    expect(heir.box).to_have_value("For later")
+    model.next_call().finish()
+    heir.ends("complete")
+    heir.box.press("Enter")
+    expect(heir.box).to_have_value("")
+    expect(open_chat(conversation).box).to_have_value("")
+
+
+def test_an_edit_outlasts_a_reload_and_escape_but_not_cancel(open_chat, model):
+    tab = open_chat(chat("One", "First"))
+    tab.link("Edit").click()
+    tab.editor.fill("Half typed")
+    tab.page.locator(".edit select").select_option("beta")
+    tab.page.reload()
+    expect(tab.editor).to_have_value("Half typed")
+    expect(tab.editor).to_be_focused()
+    expect(tab.page.locator(".edit select")).to_have_value("openai:beta")
+
+    tab.editor.press("Escape")
+    expect(tab.editor).to_have_count(0)
+    tab.page.reload()
+    tab.link("Edit").click()
+    expect(tab.editor).to_have_value("Half typed")
+    tab.link("Cancel").click()
+    tab.link("Edit").click()
+    expect(tab.editor).to_have_value("One")
+
+    tab.editor.fill("Two")
+    tab.editor.press("Enter")
+    expect(tab.questions).to_have_text(["Two"])
+    tab.link("Previous version").click()
+    tab.shows("First")
+    assert (tab.editor.count(), tab.page.evaluate("localStorage.length")) == (0, 0)
+
+
+def test_a_reload_returns_to_an_edit_far_up_a_long_chat(open_chat):
+    tab = open_chat(long_chat(100))
+    tab.link("Earlier messages").click()
+    expect(tab.questions).to_have_count(40)
+    tab.link("Edit").first.click()
+    tab.editor.fill("Half typed")
+    tab.page.reload()
+    expect(tab.editor).to_have_value("Half typed")
+    expect(tab.editor).to_be_in_viewport()
+
+
+def test_an_edit_can_remove_a_file(alice, open_tab, server, model):
+    ids = [alice.upload(f"{n}.txt", f"Inside {n}").json()["file"]["id"] for n in "ab"]
+    page = alice.send("Look", attachment=ids)
+    model.next_call().finish()
+    tab = open_tab(server.url + page.path)
+    tab.link("Edit").click()
+    tab.button("Remove a.txt").click()
+    tab.page.reload()
+    expect(tab.button("Remove b.txt")).to_be_visible()
+    expect(tab.button("Remove a.txt")).to_be_hidden()
+    tab.button("Ask again").click()
+    assert model.next_call().turns == [
+        ("user", '<file name="b.txt">\nInside b\n</file>\n\nLook')
+    ]
+    tab.link("Previous version").click()
+    expect(tab.page.locator("article > .files li")).to_have_text(["a.txt", "b.txt"])
+
+
+def test_a_dialog_that_escape_closed_opens_as_it_was_left(open_chat):
+    tab = open_chat(chat("One", "First"))
+    instructions = tab.page.get_by_label("Instructions for this chat")
+    tab.link("Chat options").click()
+    instructions.fill("Half typed")
+    instructions.press("Escape")
+    tab.link("Chat options").click()
+    expect(tab.page.get_by_role("dialog")).to_be_visible()
+    expect(instructions).to_have_value("Half typed")
+    tab.link("Cancel").click()
+    tab.link("Chat options").click()
+    expect(instructions).to_have_value("")
+
+
+def test_signing_out_in_one_tab_leaves_no_draft_of_another(tab, open_tab, server):
+    tab.box.fill("Private")
+    leaving = open_tab(f"{server.url}/search/")
+    leaving.page.get_by_text("alice").click()
+    leaving.button("Sign out").click()
+    tab.until(lambda: tab.page.evaluate("sessionStorage.length") == 0)
+    tab.page.reload()
+    assert tab.page.evaluate("localStorage.length") == 0
