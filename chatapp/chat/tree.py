@@ -10,21 +10,16 @@ class Tree:
     """Only ids are loaded. A message's id is always above its parent's."""
 
     def __init__(self, conversation: Conversation) -> None:
-        self._messages = conversation.messages.order_by("id")
-        links = self._messages.values_list("id", "parent_id")
-        self._parents: dict[int, int | None] = dict(links)
+        messages = conversation.messages.order_by("id")
+        rows = messages.values_list("id", "parent_id", "status")
+        self.running = [id_ for id_, _, status in rows if status == Status.STREAMING]
+        self._parents: dict[int, int | None] = {id_: parent for id_, parent, _ in rows}
         self._children: dict[int | None, list[int]] = defaultdict(list)
         for message_id, parent_id in self._parents.items():
             self._children[parent_id].append(message_id)
 
     def __contains__(self, message_id: int) -> bool:
         return message_id in self._parents
-
-    @property
-    def running(self) -> list[int]:
-        """The answers that are being written, in any branch."""
-        running = self._messages.filter(status=Status.STREAMING)
-        return [id_ for id_ in running.values_list("id", flat=True) if id_ in self]
 
     def newest_under(self, message_id: int | None) -> int | None:
         """The latest message in that one's subtree, or in the whole tree for None."""

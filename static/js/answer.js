@@ -9,7 +9,7 @@ import { StreamError } from "./sse.js";
 /** @import { Envelope, PartPatch } from "./envelope.js" */
 /**
  * @typedef {object} Host the page around the answer
- * @property {(parts: HTMLElement[]) => void} ended
+ * @property {() => void} ended
  * @property {() => void} roundBegan the calls before this answer have their results
  * @property {(article: Element) => unknown} reload loads the message afresh
  */
@@ -142,8 +142,7 @@ export class LiveAnswer {
     } else {
       find(".note", this.article).remove();
     }
-    const said = this.article.querySelectorAll(".parts > :not(.reasoning), .note span");
-    this.#host.ended(/** @type {HTMLElement[]} */ ([...said]));
+    this.#host.ended();
   }
 
   /** @param {string} reason */

@@ -13,6 +13,7 @@ export function merge(fresh, outdated) {
     if (counterpart) swap(region, counterpart);
   }
   find("#facts").replaceWith(find("#facts", fresh));
+  find("#thread").dataset.stamp = find("#thread", fresh).dataset.stamp;
   document.title = fresh.title;
 }
 
@@ -36,6 +37,7 @@ function mergeMessages(fresh, outdated) {
       const footer = next.querySelector("footer");
       if (footer) swap(footer, find("footer", element));
       updateCalls(next, element);
+      translateProblem(next, element);
       next = next.nextElementSibling;
     } else {
       thread.insertBefore(element, next);
@@ -61,6 +63,16 @@ function updateCalls(answer, fresh) {
     outcomes[at]?.replaceChildren(state);
     if (state.matches("[data-state=awaiting]")) announce(find("span", state).textContent);
   });
+}
+
+/**
+ * The stream is shared between readers, so it has this in English.
+ * @param {Element} answer
+ * @param {Element} fresh
+ */
+function translateProblem(answer, fresh) {
+  const [shown, translated] = [answer, fresh].map((it) => it.querySelector("[data-part=problem]"));
+  if (shown && translated) swap(shown, translated);
 }
 
 /**

@@ -83,7 +83,7 @@ export class Page extends EventTarget {
    */
   async refresh({ always, outdated } = {}) {
     const [merges, branch] = [this.#merges, tab.state.branch];
-    const stamp = always || outdated ? "" : find("#facts").dataset.stamp;
+    const stamp = always || outdated ? "" : this.#thread.dataset.stamp;
     const { status, html } = await requestPage(this.#currentAddress(), {
       headers: stamp ? { "If-None-Match": stamp } : {},
     });

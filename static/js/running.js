@@ -44,17 +44,15 @@ export class Running {
 
     const article = last.dataset.status === "streaming" ? last : undefined;
     if (this.#answer?.article === article) return;
+    // Its last patch has come, or a reset has brought it whole.
+    if (!article && this.#answer?.article.id === last.id) noteEnd(last);
     this.#answer?.close();
     this.#answer = null;
     if (article && this.#LiveAnswer) this.#answer = new this.#LiveAnswer(article, this);
     else if (article) this.#updateWhenLoaded();
   }
 
-  /** @param {HTMLElement[]} parts all that the answer came to */
-  ended(parts) {
-    // Once it is painted, so that reading it forces no layout.
-    setTimeout(() => announce(parts.map((part) => part.innerText).join("\n")), PAINT_MS);
-    clearErrors("busy");
+  ended() {
     this.update();
     this.#page.refreshQuietly();
   }
@@ -90,4 +88,13 @@ function showButtons(stopUrl) {
   stop.hidden = !stopUrl;
   stop.setAttribute("formaction", stopUrl ?? "");
   find("#send").hidden = Boolean(stopUrl);
+}
+
+/** @param {HTMLElement} answer */
+function noteEnd(answer) {
+  const parts = answer.querySelectorAll(".parts > :not(.reasoning), .note span");
+  const said = /** @type {HTMLElement[]} */ ([...parts]);
+  // Once it is painted, so that reading it forces no layout.
+  setTimeout(() => announce(said.map((part) => part.innerText).join("\n")), PAINT_MS);
+  clearErrors("busy");
 }

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from chatapp.chat.models import Message
@@ -179,3 +180,14 @@ def test_every_recorded_call_plays_through_to_the_page(
         assert raw == [c["arguments"] for c in made if c["arguments"]], path.stem
         played += 1
     assert played == 10
+
+
+@pytest.mark.browser(locale="zh-CN")
+def test_why_an_answer_fails_its_schema_is_translated_with_no_reload(tab, model):
+    tab.button("指令和工具").click()
+    tab.page.get_by_text("以 JSON 回答", exact=True).click()
+    tab.page.locator("[name=schema]").fill('{"type": "object", "required": ["age"]}')
+    tab.page.keyboard.press("Escape")
+    tab.send("Who?")
+    model.next_call().say("{}").finish()
+    expect(tab.page.locator("[data-part=problem]")).to_contain_text("缺少必填字段")
