@@ -1,0 +1,37 @@
+"""What a server and its child say to each other, as pickles."""
+
+import pickle
+from enum import StrEnum
+from typing import IO, Any, Literal, NamedTuple
+
+
+class Cause(StrEnum):
+    TIME = "time"
+    MEMORY = "memory"
+    DEATH = "death"  # it crashed or was killed, perhaps for another call's sake
+    QUEUE = "queue"  # its owner has too many calls waiting
+
+
+class ChildError(Exception):
+    """A call gave no result. An exception of the function's own is raised as it is."""
+
+    def __init__(self, cause: Cause) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+
+class Call(NamedTuple):
+    number: int
+    work: bytes  # a function and its arguments, so that a failed import fails one call
+    in_background: bool
+
+
+class Reply(NamedTuple):
+    number: int
+    kind: Literal["result", "error", "report", "log"]
+    value: Any
+
+
+def send(pipe: IO[bytes], message: Call | Reply) -> None:
+    pipe.write(pickle.dumps(message))  # whole, so that a failure writes nothing
+    pipe.flush()
