@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import os
 import pickle
 import subprocess
 import sys
@@ -25,7 +26,8 @@ logger = logging.getLogger(__name__)
 _WATCH_SECONDS = 0.5  # between looks at the clock
 _MAIN = (
     "import sys; sys.path.append(sys.argv[1]); "
-    "from streaming.children.inside import main; main(*map(int, sys.argv[2:]))"
+    "from streaming.children.inside import main; "
+    "main(*map(int, sys.argv[2:5]), float(sys.argv[5]))"
 )
 
 
@@ -102,6 +104,7 @@ class _Process:
 
     def _supervise(self) -> None:
         """Linux kills the child when this thread ends, as it does with the server."""
+        status = None
         try:
             with self._spawn() as process:
                 self._on_a_thread(self._send_calls, process.stdin)
@@ -109,17 +112,19 @@ class _Process:
                 while not self._has_ended.wait(_WATCH_SECONDS):
                     self._end_if_due()
                 process.kill()
+                status = process.wait()
                 listener.join()
         except OSError as error:
             self._log("a child process failed", error=type(error).__name__)
         finally:
-            self._fail_pending()
+            self._fail_pending(status)
 
     def _spawn(self) -> subprocess.Popen[bytes]:
         root, bounds = Path(__file__).parents[2], self._bounds
-        arguments = map(str, [root, bounds.megabytes, bounds.niceness])
+        lifetime = bounds.seconds + bounds.idle_seconds  # after its latest call
+        arguments = [root, os.getpid(), bounds.megabytes, bounds.niceness, lifetime]
         return subprocess.Popen(
-            [sys.executable, "-P", "-c", _MAIN, *arguments],
+            [sys.executable, "-P", "-c", _MAIN, *map(str, arguments)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # a library may quote a user's words
@@ -145,8 +150,7 @@ class _Process:
             name, level, message = reply.value
             logging.getLogger(name).log(level, "%s", message)
         elif reply.kind == "report":
-            if on_report := self._pending[reply.number].on_report:
-                on_report(reply.value)
+            self._pass_on(reply)
         else:
             with self._lock:
                 future = self._pending.pop(reply.number).future
@@ -155,6 +159,14 @@ class _Process:
                 future.set_result(reply.value)
             else:
                 future.set_exception(reply.value)
+
+    def _pass_on(self, report: Reply) -> None:
+        pending = self._pending.get(report.number)  # a thread may outlast its call
+        if pending and pending.on_report:
+            try:
+                pending.on_report(report.value)
+            except Exception:
+                logger.exception("a child's report could not be handled")
 
     def _end_if_due(self) -> None:
         with self._lock:
@@ -165,13 +177,13 @@ class _Process:
                 if deadlines:
                     self._log("a child process ran out of time")
 
-    def _fail_pending(self) -> None:
+    def _fail_pending(self, status: int | None) -> None:
         with self._lock:
             self._has_ended.set()
             self._unsent.put(None)
         for future, deadline, _ in self._pending.values():
-            is_late = time.monotonic() >= deadline
-            future.set_exception(ChildError(Cause.TIME if is_late else Cause.DEATH))
+            cause = Cause.TIME if time.monotonic() >= deadline else Cause.DEATH
+            future.set_exception(ChildError(cause, status))
 
     def _on_a_thread(self, work: Callable[..., None], *args: Any) -> threading.Thread:
         thread = threading.Thread(target=work, args=args, name=self._name, daemon=True)

@@ -1,13 +1,16 @@
 """The child's side: it runs calls until its server has gone."""
 
+import faulthandler
 import gc
 import logging
+import math
 import os
 import pickle
 import signal
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
 
@@ -15,6 +18,7 @@ from streaming import limits
 from streaming.children.protocol import Call, Cause, ChildError, Reply, send
 
 _PR_SET_PDEATHSIG = 1
+_GRACE_SECONDS = 5  # so that a living server ends its child first
 
 _current = threading.local()  # the `number` of the call that this thread runs
 _sending = threading.Lock()
@@ -22,14 +26,23 @@ _sending = threading.Lock()
 
 def report(value: object) -> None:
     """From inside a call: pass a value to its `on_report`, ahead of the result."""
-    _reply(Reply(_current.number, "report", value))
+    reporter()(value)
 
 
-def main(megabytes: int, niceness: int) -> None:
+def reporter() -> Callable[[object], None]:
+    """From inside a call: a `report` that works on any thread, such as a library's."""
+    number = _current.number
+    return lambda value: _reply(Reply(number, "report", value))
+
+
+def main(server_pid: int, megabytes: int, niceness: int, lifetime: float) -> None:
     global _replies
     calls, _replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a library prints must not be taken for a reply
-    _confine(megabytes, niceness)
+    # No library may read a call, or print what would be taken for a reply.
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    _confine(server_pid, megabytes, niceness)
     logging.getLogger("streaming").addHandler(_ToServer())
     sys.setswitchinterval(limits.SWITCH_SECONDS)
     gc.set_threshold(limits.YOUNG_OBJECTS)
@@ -39,6 +52,9 @@ def main(megabytes: int, niceness: int) -> None:
     threading.Thread(target=_run_in_turn, args=[in_turn]).start()
     try:
         while call := pickle.load(calls):
+            if sys.platform != "linux" and math.isfinite(lifetime):
+                # Nothing else would end an orphan that holds the interpreter's lock.
+                faulthandler.dump_traceback_later(lifetime + _GRACE_SECONDS, exit=True)
             if call.in_background:
                 threading.Thread(target=_run, args=[call]).start()
             else:
@@ -47,7 +63,7 @@ def main(megabytes: int, niceness: int) -> None:
         os._exit(0)
 
 
-def _confine(megabytes: int, niceness: int) -> None:
+def _confine(server_pid: int, megabytes: int, niceness: int) -> None:
     # A terminal or systemd signals the whole group, while the server still has work.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
@@ -57,6 +73,8 @@ def _confine(megabytes: int, niceness: int) -> None:
 
         # This works even while a library's C code holds the interpreter's lock.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        if os.getppid() != server_pid:  # it went before that took effect
+            os._exit(0)
         os.nice(niceness)
         if megabytes:
             with suppress(ValueError):  # the server's own limit is lower

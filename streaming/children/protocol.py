@@ -15,9 +15,10 @@ class Cause(StrEnum):
 class ChildError(Exception):
     """A call gave no result. An exception of the function's own is raised as it is."""
 
-    def __init__(self, cause: Cause) -> None:
+    def __init__(self, cause: Cause, status: int | None = None) -> None:
         super().__init__(cause)
         self.cause = cause
+        self.status = status  # that the process ended with, if it did
 
 
 class Call(NamedTuple):

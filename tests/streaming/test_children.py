@@ -115,3 +115,18 @@ child.submit(re.match, *{ENDLESS[1:]}).result()"""
         until(lambda: child.cpu_times().user > spent + 0.1)
         server.kill()
     until(lambda: is_gone(child.pid))
+
+
+def test_a_listener_that_fails_costs_no_call(caplog):
+    child = Child("test", BOUNDS)
+    assert child.submit(report, -1, on_report=math.sqrt).result() is None
+    assert caplog.messages == ["a child's report could not be handled"]
+
+
+def test_a_library_that_asks_for_input_gets_none_of_the_calls():
+    with pytest.raises(EOFError):
+        Child("test", BOUNDS).submit(input).result()
+
+
+def test_a_death_comes_with_its_exit_status():
+    assert Child("test", BOUNDS).submit(os._exit, 7).exception().status == 7
