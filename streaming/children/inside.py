@@ -13,6 +13,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
+from typing import IO
 
 from streaming import limits
 from streaming.children.protocol import Call, Cause, ChildError, Reply, send
@@ -22,6 +23,7 @@ _GRACE_SECONDS = 5  # so that a living server ends its child first
 
 _current = threading.local()  # the `number` of the call that this thread runs
 _sending = threading.Lock()
+_replies: IO[bytes]  # the pipe to the server
 
 
 def report(value: object) -> None:
@@ -99,12 +101,10 @@ def _run(call: Call) -> None:
 
 def _portable(error: BaseException) -> Exception:
     """An exception that the server can unpickle, with this side's frames as a note."""
-    try:
-        copy = pickle.loads(pickle.dumps(error))
-    except Exception:
-        copy = None
-    if not isinstance(copy, Exception):
-        copy = RuntimeError(type(error).__name__)
+    copy: Exception = RuntimeError(type(error).__name__)
+    if isinstance(error, Exception):
+        with suppress(Exception):
+            copy = pickle.loads(pickle.dumps(error))
     copy.add_note("".join(traceback.format_tb(error.__traceback__)))
     return copy
 
