@@ -27,13 +27,13 @@ _WATCH_SECONDS = 0.5  # between looks at the clock
 _MAIN = (
     "import sys; sys.path.append(sys.argv[1]); "
     "from streaming.children.inside import main; "
-    "main(*map(int, sys.argv[2:5]), float(sys.argv[5]))"
+    "main(*map(int, sys.argv[2:]))"
 )
 
 
 @dataclass(frozen=True)
 class Bounds:
-    seconds: float  # for a call, from when it is submitted
+    seconds: float  # for a call that names none, from when it is submitted
     megabytes: int  # for the process, on Linux. Zero means any
     idle_seconds: float = 60  # with no call, after which it gives its memory back
     niceness: int = 10  # it gives way to the server
@@ -61,14 +61,19 @@ class Child:
         self,
         function: Callable[[*Args], T],
         *arguments: *Args,
+        seconds: float | None = None,
         in_background: bool = False,
         on_report: Callable[[Any], object] | None = None,
     ) -> Future[T]:
-        """Calls run in turn, except that each in the background has its own thread."""
+        """Calls run in turn, except that each in the background has its own thread.
+
+        One that outlasts its `seconds` ends the process, and so fails the others too.
+        """
         future: Future[T] = Future()
         future.set_running_or_notify_cancel()
         work = pickle.dumps((function, arguments))
-        pending = _Pending(future, time.monotonic() + self._bounds.seconds, on_report)
+        allowed = self._bounds.seconds if seconds is None else seconds
+        pending = _Pending(future, time.monotonic() + allowed, on_report)
         with self._lock:
             while not (
                 self._process and self._process.take(work, in_background, pending)
@@ -97,10 +102,14 @@ class _Process:
                 return False
             number = next(self._numbers)
             self._pending[number] = pending
-            self._unsent.put(Call(number, work, in_background))
+            self._unsent.put(Call(number, work, in_background, self._lifetime()))
         if number == 1:
             self._on_a_thread(self._supervise)
         return True
+
+    def _lifetime(self) -> float:
+        last_deadline = max(pending.deadline for pending in self._pending.values())
+        return last_deadline - time.monotonic() + self._bounds.idle_seconds
 
     def _supervise(self) -> None:
         """Linux kills the child when this thread ends, as it does with the server."""
@@ -121,8 +130,7 @@ class _Process:
 
     def _spawn(self) -> subprocess.Popen[bytes]:
         root, bounds = Path(__file__).parents[2], self._bounds
-        lifetime = bounds.seconds + bounds.idle_seconds  # after its latest call
-        arguments = [root, os.getpid(), bounds.megabytes, bounds.niceness, lifetime]
+        arguments = [root, os.getpid(), bounds.megabytes, bounds.niceness]
         return subprocess.Popen(
             [sys.executable, "-P", "-c", _MAIN, *map(str, arguments)],
             stdin=subprocess.PIPE,

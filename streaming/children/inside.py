@@ -37,7 +37,7 @@ def reporter() -> Callable[[object], None]:
     return lambda value: _reply(Reply(number, "report", value))
 
 
-def main(server_pid: int, megabytes: int, niceness: int, lifetime: float) -> None:
+def main(server_pid: int, megabytes: int, niceness: int) -> None:
     global _replies
     calls, _replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # No library may read a call, or print what would be taken for a reply.
@@ -54,9 +54,8 @@ def main(server_pid: int, megabytes: int, niceness: int, lifetime: float) -> Non
     threading.Thread(target=_run_in_turn, args=[in_turn]).start()
     try:
         while call := pickle.load(calls):
-            if sys.platform != "linux" and math.isfinite(lifetime):
-                # Nothing else would end an orphan that holds the interpreter's lock.
-                faulthandler.dump_traceback_later(lifetime + _GRACE_SECONDS, exit=True)
+            if sys.platform != "linux":
+                _exit_after(call.lifetime + _GRACE_SECONDS)
             if call.in_background:
                 threading.Thread(target=_run, args=[call]).start()
             else:
@@ -81,6 +80,14 @@ def _confine(server_pid: int, megabytes: int, niceness: int) -> None:
         if megabytes:
             with suppress(ValueError):  # the server's own limit is lower
                 resource.setrlimit(resource.RLIMIT_DATA, (megabytes * limits.MIB,) * 2)
+
+
+def _exit_after(seconds: float) -> None:
+    """Nothing else would end an orphan that holds the interpreter's lock."""
+    if math.isfinite(seconds):
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
 
 
 def _run_in_turn(calls: SimpleQueue[Call]) -> None:

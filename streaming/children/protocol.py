@@ -25,6 +25,7 @@ class Call(NamedTuple):
     number: int
     work: bytes  # a function and its arguments, so that a failed import fails one call
     in_background: bool
+    lifetime: float  # seconds in which the server ends the child, unless it calls again
 
 
 class Reply(NamedTuple):

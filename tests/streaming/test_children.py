@@ -62,6 +62,16 @@ def test_a_call_past_its_bounds_fails_alone(call, seconds, cause):
     assert (cause_of(failing), following.result()) == (cause, 1)
 
 
+def test_a_call_may_have_less_time_than_its_child_allows():
+    child = Child("test", Bounds(math.inf, megabytes=200))
+    assert cause_of(child.submit(*ENDLESS, seconds=0.1)) is Cause.TIME
+
+
+def test_a_call_may_have_more_time_than_its_child_allows():
+    child = Child("test", Bounds(0.01, megabytes=200))
+    assert child.submit(time.sleep, 1, seconds=PATIENCE).result() is None
+
+
 def test_a_call_whose_process_is_killed_is_made_again(tmp_path):
     once = f"""import os, pathlib
 mark = pathlib.Path({str(tmp_path / "mark")!r})
