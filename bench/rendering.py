@@ -51,12 +51,23 @@ HOSTILE = {
     "pipe lines": "|a\n",
     "definitions": "[a]: b\n",
     "footnotes": "[^1]: a\n",
+    "sources": "[1]: http://a.b [1]\n",
+    "open tags": "<sub>a",
+    "open details": "<details><summary>a</summary>\n",
+    "details with no summary": "<details>\n",
+    "open boxes": "\\boxed{ ",
+    "open environments": "\\begin{cases} a ",
+    "open text in math": "$\\text{a ",
+    "paths": "C:\\a b",
+    "two directions": "- אב abcd\n- ab אבגד\n",
 }
 # The same, after a first line that opens a block.
 HOSTILE_INSIDE = {
     "one line of code": ("```python\n", "x = 1; "),
     "one formula": ("$$\n", "(x_[ "),
     "blank lines of code": ("```\na\n", "\n"),
+    "inner fences": ("```markdown\n", "```sh\na\n"),
+    "one details": ("<details><summary>a</summary>\n", "some words\n\n"),
     "one heading": ("# ", "word "),
     "one cell": ("|a|\n|-|\n|", "word "),
     "blank lines in a list": ("- a\n", " \n"),

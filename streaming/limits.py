@@ -154,6 +154,7 @@ SLICE_CHARS = 2000  # parsed at once; some parser rules are quadratic in their i
 UNFROZEN_CHARS = 10_000  # parsed again for each frame, as an endless heading would be
 BLOCK_DEPTH = 32  # 16 lists or 32 quotes inside one another; no room is left to read
 INLINE_DEPTH = 16  # emphasis and links inside one another
+TAG_DEPTH = 3  # `<sup>` inside `<sup>`; anything smaller cannot be read
 OPEN_MARKS = 32  # unclosed `[` or `*` in one segment; each costs a search to its end
 
 TABLE_COLUMNS = 64  # a spreadsheet, not an answer, beyond this
@@ -163,13 +164,19 @@ TABLE_CELLS = 100_000  # a browser needs seconds to lay out more
 # display math, so a paragraph can be frozen before such a line has ended.
 LOOKAHEAD_CHARS = 1000
 DEFINITION_LINES = 5  # label, address and title of a link, with room to spare
+SUMMARY_LINES = 5  # a `<summary>` that is still open by then is taken as closed
+INNER_FENCES = 4  # open at once inside a `markdown` fence
 SEGMENT_CHARS = 300  # a longer paragraph is frozen piece by piece
 SPAN_CHARS = 2000  # emphasis, code or a link of up to this length is never split
 HOLD_CHARS = 100  # held back after a `[` or `$` that may turn out to be text
 DOUBT_CHARS = 40  # held back after a `_` or `*` that rarely starts emphasis
 
+DIRECTION_LETTERS = 200  # decide for a growing block, so that it cannot swing for ever
+DIRECTION_CHARS = 5000  # decide for a plain text, which may be huge
+
 FORMULA_CHARS = 2000  # a screenful of aligned equations
 FORMULA_DEPTH = 200  # math-core overflows a 512 KiB stack at about 270, and crashes
+BARE_FORMULA_DEPTH = 10  # of braces; the end of each open `\boxed{` is sought so far
 FORMULA_BRACKETS = 8  # math-core's time doubles with each bracket left open
 MATHML_DEPTH = 60  # far inside what Python and HTML parsers can nest
 

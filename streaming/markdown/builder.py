@@ -1,14 +1,16 @@
 """Blocks to a tree, grafted onto what is frozen; notes how much more can freeze."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from streaming import limits
 
-from . import repair
-from .blocks import Block, Definitions, Parsed
+from . import details, fences, repair
+from .blocks import Block, Parsed
 from .characters import ELIDED, clean
 from .checkpoint import Checkpoint, is_placeholder, opening_lines
+from .definitions import Definitions
+from .direction import directed, may_turn
 from .highlight import Context, code_line
 from .inline import inline_nodes
 from .lenient import ENDING_CHARS
@@ -19,7 +21,10 @@ from .segments import find_cuts
 from .tree import Element, Node
 
 _LISTS = ("bullet_list", "ordered_list")
-_CONTAINERS = ("root", "blockquote", "list_item", "footnote_reference", *_LISTS)
+_CONTAINERS = ("blockquote", "details", "footnote_reference", "list_item", *_LISTS)
+_TEXTS = ("heading", "paragraph", "rest_of_line", "source", "summary")
+# These may start in the middle of a line, so parsing cannot resume at them.
+_AFTER_A_TAG = ("summary", "rest_of_line")
 
 Frozen = tuple[Element, ...]
 
@@ -46,9 +51,7 @@ class Builder:
         self.definitions = definitions
         self.start = start
         self.checkpoint: Checkpoint | None = None  # a later one than `start`
-        self.room = (
-            0  # characters of plain words that would only lengthen the last text
-        )
+        self.room = 0  # for plain words that would only lengthen the last text
         self.last_line = len(parsed.lines) - 1
 
     def build(self) -> Element:
@@ -56,6 +59,18 @@ class Builder:
 
     def _block(self, block: Block, frozen: Frozen, place: _Place | None) -> Element:
         """`frozen` is what came before in this block; only the last has a `place`."""
+        if block.token.meta.get("closed"):
+            place = None
+        built = self._content(block, frozen, place)
+        if not _has_direction(block):
+            return built
+        growing = place is not None and self.edge is Edge.GROWING
+        if growing and may_turn(built):
+            self.room = 0
+        outer = block.outer and block.kind != "summary"
+        return directed(built, outer=outer, growing=growing)
+
+    def _content(self, block: Block, frozen: Frozen, place: _Place | None) -> Element:
         if block.kind in _CONTAINERS:
             return self._container(block, frozen, place)
         if block.kind in ("fence", "code_block"):
@@ -77,13 +92,16 @@ class Builder:
                 inner = _Place(
                     (*place.blocks, block), (*place.elements, built), can_freeze
                 )
-                if child.start > block.start and not resumed:
+                starts_line = (
+                    child.start > block.start and child.kind not in _AFTER_A_TAG
+                )
+                if starts_line and not resumed:
                     self._freeze(
                         inner, (), child.start, self.parsed.lines[child.start :]
                     )
             if index == 0 and "checked" in block.token.meta:
                 child.token.meta["checked"] = block.token.meta["checked"]
-            if child.kind != "definition":
+            if child.kind != "hidden":
                 # With the newline, `textContent` keeps the words of two blocks apart.
                 gap = "\n" if built.last else ""
                 built = built.plus([gap, self._block(child, resumed, inner)])
@@ -114,6 +132,8 @@ class Builder:
             ended = block.end <= self.last_line
             shown = repair.without_unclear_block(block.content, line_ended=ended)
             shown = shown.removeprefix(ELIDED)
+            if place and any(outer.kind == "details" for outer in place.blocks):
+                shown = details.without_half_closer(shown)
         starts, room = find_cuts(shown)
         for start, end in pairwise(starts):
             built = built.plus(self._inline(shown[start:end], Edge.CLOSED))
@@ -127,6 +147,8 @@ class Builder:
     def _is_open(self, block: Block) -> bool:
         if block.kind == "heading":
             return block.end > self.last_line and block.token.markup.startswith("#")
+        if block.kind == "source":
+            return block.end > self.last_line
         return block.end >= self.last_line
 
     def _freeze_paragraph(
@@ -156,8 +178,10 @@ class Builder:
             place, (built,), block.start, [prefix + ELIDED + rest, *lines[line + 1 :]]
         )
 
-    def _inline(self, source: str, edge: Edge, room: int = 0) -> list[Node]:
-        nodes, held = inline_nodes(source, edge, self.definitions)
+    def _inline(
+        self, source: str, edge: Edge, room: int = 0, *, in_cell: bool = False
+    ) -> list[Node]:
+        nodes, held = inline_nodes(source, edge, self.definitions, in_cell)
         if edge is Edge.GROWING and not held:
             self.room = room
         return nodes
@@ -170,26 +194,34 @@ class Builder:
             while len(lines) > 1 and not lines[-1].strip(" \t"):
                 lines.pop()
             endings[len(lines) - 1] = ""
-        # Resuming repeats the fence; indented code has its first line stand in.
+        # Resuming repeats the open fences; indented code has its first line stand in.
         fenced = block.kind == "fence"
-        skipped = int(bool(frozen) and not fenced)
+        if fenced:
+            skipped = len(list(takewhile(fences.is_reopening, lines)))
+        else:
+            skipped = int(bool(frozen))
         language = _language(block.token.info)
         code = frozen[0] if frozen else Element("code")
         context = self.start.code_context if frozen else ()
-        source = self.parsed.lines
+        source, first = self.parsed.lines, block.start + fenced
+        last = fences.last_resumable(block.token, first + len(lines) - 1)
         for index in range(skipped, len(lines)):
-            line, number = lines[index], block.start + index + fenced
-            if place and index == len(lines) - 1 and index > skipped:
-                rest = [source[block.start], *source[number:]]
+            line, number = lines[index], first + index
+            if place and number == last and index > skipped:
+                rest = [*self._code_openers(block, number), *source[number:]]
                 self._freeze(place, (code,), block.start, rest, context)
             nodes, context = code_line(line, endings[index], language, context)
             code = code.plus(nodes)
-            growing = fenced and number == self.last_line
+            growing = fenced and number == last == self.last_line
             if place and growing and len(line) > limits.HIGHLIGHT_LINE_CHARS:
                 indent = source[number].removesuffix(line.lstrip(" \t"))
-                rest = [source[block.start], indent + ELIDED]
+                rest = [*self._code_openers(block, number), indent + ELIDED]
                 self._freeze(place, (code,), block.start, rest, context)
         return code_block(code, language)
+
+    def _code_openers(self, block: Block, line: int) -> list[str]:
+        source = self.parsed.lines
+        return [source[block.start], *fences.reopenings(block.token, line, source)]
 
     def _table(self, block: Block, frozen: Frozen, place: _Place | None) -> Element:
         header, rule, *rows = block.content.split("\n")
@@ -233,8 +265,15 @@ class Builder:
         starts, room = find_cuts(text)
         nodes: list[Node] = []
         for start, end in pairwise(starts):
-            nodes += self._inline(text[start:end], Edge.CLOSED)
-        return nodes + self._inline(text[starts[-1] :], edge, room)
+            nodes += self._inline(text[start:end], Edge.CLOSED, in_cell=True)
+        return nodes + self._inline(text[starts[-1] :], edge, room, in_cell=True)
+
+
+def _has_direction(block: Block) -> bool:
+    # A new direction makes a new element, and a new `<details>` would be shut.
+    if block.kind in ("code_block", "details", "fence", "hr"):
+        return False
+    return block.outer or block.kind in _TEXTS
 
 
 def _starts_with_code(block: Block) -> bool:

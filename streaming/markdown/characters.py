@@ -11,6 +11,10 @@ CJK = (
     "\u0e00-\u0e7f\u1100-\u11ff\u2e80-\ua4cf\uac00-\ud7af\uf900-\ufaff"
     "\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff"
 )
+# Likewise: Hebrew, Arabic, Syriac, Thaana, N'Ko, Adlam and their neighbours.
+RIGHT_TO_LEFT = (
+    "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
+)
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
@@ -22,3 +26,9 @@ def clean(text: str) -> str:
 
 def normalize(text: str) -> str:
     return clean(text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def any_start(*openers: str) -> str:
+    """A pattern for each of `openers`, whole or typed only so far."""
+    starts = {opener[: end + 1] for opener in openers for end in range(len(opener))}
+    return f"(?:{'|'.join(map(re.escape, sorted(starts, reverse=True)))})"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from . import details
 from .blocks import Block, Parsed
 from .characters import ELIDED
 from .highlight import Context
@@ -45,6 +46,10 @@ def opening_lines(parsed: Parsed, containers: list[Block], before: int) -> list[
 
 
 def _opening_line(parsed: Parsed, block: Block) -> str:
-    column = parsed.columns.get((block.start, block.token.level + 1))
     line = parsed.lines[block.start]
+    if block.kind == "details":
+        return (
+            line[: parsed.columns[block.start, block.token.level]] + details.REOPENING
+        )
+    column = parsed.columns.get((block.start, block.token.level + 1))
     return line if column is None else line[:column] + PLACEHOLDER

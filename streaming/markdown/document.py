@@ -8,20 +8,22 @@ from dataclasses import dataclass, field
 from streaming import limits
 
 from . import repair
-from .blocks import Definitions, parse_blocks
+from .blocks import parse_blocks
 from .builder import Builder
-from .characters import CJK
+from .characters import CJK, RIGHT_TO_LEFT
 from .checkpoint import Checkpoint
+from .definitions import Definitions
+from .fences import with_last_closer_twice
 from .link_rules import LIKELY_NOTE, LIKELY_REFERENCE
 from .scanner import Edge
 from .tree import Element
 
 # Nothing here can open, close or change any markup, given a plain word before it.
-_PLAIN = rf"(?:(?!_)[\w,.;:?'\"()%/=+’“”–—{CJK}-])"
+_PLAIN = rf"(?:(?![_{RIGHT_TO_LEFT}])[\w,.;:?'\"()%/=+’“”–—{CJK}-])"
 _WORDS = re.compile(rf"(?:{_PLAIN}| )+")
 _LAST_WORD = re.compile(rf"(?:[{CJK}]|[ \n][^\W_]){_PLAIN}*? *\Z")
 _WORD_REACH = 40  # looking further back for the start of a word is not worth it
-_DEFINITION = re.compile(r"^[ \t>*+.)\d-]*+\[[^\[\]]+\]:", re.MULTILINE)
+_DEFINITION = re.compile(r"^[ \t>*+.)\d-]*+\[[^\[\]]+\][:：]", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +49,19 @@ class Document:
             source = repair.without_half_underline(source)
         elif not source.endswith("\n"):
             source += "\n"
-        parsed = parse_blocks(source, definitions)
+        parsed = parse_blocks(source, edge, definitions)
         return Builder(parsed, self.checkpoint, edge, definitions).build()
+
+    @property
+    def lacks_outer_closer(self) -> bool:
+        """Whether it ends in a `markdown` fence, with no inner fence left open."""
+        source = self.checkpoint.source
+        if "```" not in source and "~~~" not in source:
+            return False
+        block = parse_blocks(source, Edge.CLOSED, None).root
+        while block.children:
+            block = block.children[-1]
+        return bool(block.token.meta.get("lacks_closer"))
 
     def _plain_words(self, text: str) -> str | None:
         """What `text` adds to the last text node, if it surely does no more."""
@@ -71,13 +84,13 @@ class Document:
 def _parse(checkpoint: Checkpoint, definitions: Definitions | None) -> Document:
     settled = repair.without_unclear_line(checkpoint.source)
     held = checkpoint.source[len(settled) :]
-    parsed = parse_blocks(settled, definitions)
+    parsed = parse_blocks(settled, Edge.GROWING, definitions)
     builder = Builder(parsed, checkpoint, Edge.GROWING, definitions)
     tree = builder.build()
     if builder.checkpoint:
         checkpoint = builder.checkpoint.plus(held)
     if repair.is_surely_rule(held):  # shown, though nothing can be frozen by it
-        parsed = parse_blocks(checkpoint.source, definitions)
+        parsed = parse_blocks(checkpoint.source, Edge.GROWING, definitions)
         tree = Builder(parsed, checkpoint, Edge.GROWING, definitions).build()
     if settled.endswith("\n") or not settled:
         return Document(tree, checkpoint)
@@ -85,27 +98,36 @@ def _parse(checkpoint: Checkpoint, definitions: Definitions | None) -> Document:
     return Document(tree, checkpoint, builder.room - spaces)
 
 
-def needs_resolving(text: str, edge: Edge) -> bool:
+def final_tree(document: Document, text: str, edge: Edge) -> Element:
+    """The tree once `text`, which `document` has read, has ended."""
+    if edge is Edge.CLOSED and document.lacks_outer_closer:
+        mended = with_last_closer_twice(text)
+        if not _read(mended).lacks_outer_closer:
+            return _resolved(mended, edge)
+    return _resolved(text, edge) if _needs_resolving(text, edge) else document.end(edge)
+
+
+def _needs_resolving(text: str, edge: Edge) -> bool:
     """Whether ending the text could change what is frozen."""
-    if "]:" in text and _DEFINITION.search(text):
+    if ("]:" in text or "]：" in text) and _DEFINITION.search(text):
         return True
     # Links and marks that were shown on trust are text after all.
     trusted = LIKELY_NOTE.search(text) or LIKELY_REFERENCE.search(text)
     return edge is Edge.CLOSED and bool(trusted)
 
 
-def resolved(text: str, edge: Edge) -> Element:
-    """The tree of an ended text: one pass finds definitions, the next uses them."""
-    definitions = Definitions()
-    _whole(text, edge, definitions)
-    return _whole(text, edge, definitions)
+def _resolved(text: str, edge: Edge) -> Element:
+    """One pass finds the definitions, and the next uses them."""
+    definitions = Definitions.expected_in(text)
+    _read(text, definitions).end(edge, definitions)
+    return _read(text, definitions).end(edge, definitions)
 
 
-def _whole(text: str, edge: Edge, definitions: Definitions) -> Element:
+def _read(text: str, definitions: Definitions | None = None) -> Document:
     document, start = Document(), 0
     while start < len(text):
         # No definition spans a blank line, so none is recorded by halves.
         reach = start + limits.UNFROZEN_CHARS
         end = text.find("\n\n", start + limits.SLICE_CHARS, reach) + 1 or reach
         document, start = document.extend(text[start:end], definitions), end
-    return document.end(edge, definitions)
+    return document

@@ -26,9 +26,4 @@ _DUNDER = re.compile(
 
 def dunder(state: Scanner, silent: bool) -> bool:
     match = _DUNDER.match(state.src, state.pos, state.posMax)
-    if match is None:
-        return False
-    if not silent:
-        state.append_pending(match[0])
-    state.pos = match.end()
-    return True
+    return match is not None and state.keep(silent, match[0])

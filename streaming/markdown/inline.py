@@ -10,52 +10,59 @@ from markdown_it.token import Token
 
 from streaming import limits
 
-from . import link_rules, math_rules, repair
-from .blocks import Definitions
+from . import link_rules, math_rules, paths, repair, tags
 from .characters import clean
+from .definitions import Definitions
 from .dunders import dunder
 from .mathml import formula
+from .rows import without_pipe_escapes
 from .sanitize import PROTOCOLS
 from .scanner import Edge, Scanner
 from .tree import Element, Node, element
 
-_BR = re.compile(r"<br ?/?>", re.IGNORECASE)
 _SCHEME = re.compile(r"([^/?#]*):")
 _LINE_BREAK = Element("br")
 
 
-def scan(source: str, edge: Edge, definitions: Definitions | None = None) -> Scanner:
+def scan(
+    source: str,
+    edge: Edge,
+    definitions: Definitions | None = None,
+    in_cell: bool = False,
+) -> Scanner:
     """Tokenize `source` and pair its delimiters."""
-    state = Scanner(source, _parser(), edge, definitions)
+    state = Scanner(source, _parser(), edge, definitions, in_cell)
     state.md.inline.tokenize(state)
     rules_inline.link_pairs(state)
     return state
 
 
 def inline_nodes(
-    source: str, edge: Edge, definitions: Definitions | None
+    source: str, edge: Edge, definitions: Definitions | None, in_cell: bool
 ) -> tuple[list[Node], bool]:
     """The nodes for `source`, and whether any of it was held back."""
-    state = _scan_repaired(source, edge, definitions)
+    state = _scan_repaired(source, edge, definitions, in_cell)
     rules_inline.strikethrough.postProcess(state)
     rules_inline.emphasis.postProcess(state)
+    if in_cell:
+        for token in state.tokens:
+            token.content = without_pipe_escapes(token)
     return _nodes(state.tokens), state.held or state.src != source
 
 
-def _scan_repaired(source: str, edge: Edge, definitions: Definitions | None) -> Scanner:
+def _scan_repaired(
+    source: str, edge: Edge, definitions: Definitions | None, in_cell: bool
+) -> Scanner:
     if edge is Edge.CLOSED:
-        return scan(source, edge, definitions)
+        return scan(source, edge, definitions, in_cell)
     if edge is Edge.GROWING:
         source = repair.without_url_prefix(source)
     # Markers at the very end may be half a closer, or an opener with nothing in it.
     bare = source.rstrip("*_~")
-    state = scan(source, edge, definitions)
-    if (
-        bare != source
-        and not bare.endswith("\\")
-        and _ends_in_markers(state, len(bare))
-    ):
-        state = scan(bare, edge, definitions)
+    state = scan(source, edge, definitions, in_cell)
+    escaped = bare.endswith("\\") and len(bare) not in state.offsets
+    if bare != source and not escaped and _ends_in_markers(state, len(bare)):
+        state = scan(bare, edge, definitions, in_cell)
         state.held = True
     repair.close_emphasis(state)
     return state
@@ -88,17 +95,20 @@ def _parser() -> MarkdownIt:
         repair.code_span,
         math_rules.bracketed_math,
         math_rules.dollar_math,
-        math_rules.environment,
+        math_rules.bare_math,
+        paths.windows_path,
         rules_inline.escape,
         rules_inline.strikethrough.tokenize,
         link_rules.bare_link,
         link_rules.link,
         _image,
+        link_rules.citation,
         link_rules.note_mark,
         link_rules.early_reference,
         repair.open_link,
         rules_inline.autolink,
-        _line_break,
+        tags.line_break,
+        tags.paired_tag,
         rules_inline.entity,
         repair.half_typed,
     ]
@@ -119,17 +129,6 @@ def _image(state: Scanner, silent: bool) -> bool:
         return True
     state.pos -= 1
     return False
-
-
-def _line_break(state: Scanner, silent: bool) -> bool:
-    """`<br>` is the only way to break a line in a table cell."""
-    match = _BR.match(state.src, state.pos, state.posMax)
-    if match is None:
-        return False
-    if not silent:
-        state.push("hardbreak", "br", 0)
-    state.pos = match.end()
-    return True
 
 
 def _nodes(tokens: list[Token]) -> list[Node]:

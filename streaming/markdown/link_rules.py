@@ -4,8 +4,10 @@ import re
 
 from markdown_it import rules_inline
 from markdown_it.helpers import parseLinkLabel
+from markdown_it.token import Token
 
 from .characters import CJK
+from .definitions import SOURCE_LABEL
 from .scanner import Scanner
 
 # A link ends where Chinese or Japanese goes on with no space.
@@ -27,6 +29,12 @@ LIKELY_NOTE = re.compile(r"\[\^(?:\d+|\w{4,})\]")
 LIKELY_REFERENCE = re.compile(
     r"(?<![A-Za-z0-9_\])])\[(?=[^\[\]]*?[^\W\d_]{3})([^\[\]]+)\]\[[\w -]*\]"
 )
+_SOURCE_REFERENCE = re.compile(
+    rf"(?<![A-Za-z0-9_\])])\[(?P<label>[^\[\]]+)\]\[(?P<source>{SOURCE_LABEL})\]"
+)
+# `[1]`, `[1, 2]` or `[1-3]`.
+_CITATION = re.compile(rf"\[{SOURCE_LABEL}(?: ?[,;，、–-] ?{SOURCE_LABEL})*+\]")
+_CITED = re.compile(rf"\A\[({SOURCE_LABEL})\]\Z|({SOURCE_LABEL})")
 
 
 def text(state: Scanner, silent: bool) -> bool:
@@ -50,7 +58,57 @@ def link(state: Scanner, silent: bool) -> bool:
     if parseLinkLabel(state, state.pos, True) < 0:
         state.unclosed.add(state.pos)
         return False
-    return rules_inline.link(state, silent)
+    return _source_reference(state, silent) or rules_inline.link(state, silent)
+
+
+def _source_reference(state: Scanner, silent: bool) -> bool:
+    """`[the study][1]` is one link, but `[1][2]` is two citations."""
+    if state.definitions is None or _CITATION.match(state.src, state.pos):
+        return False
+    match = _SOURCE_REFERENCE.match(state.src, state.pos, state.posMax)
+    target = match and state.definitions.source(match["source"])
+    if not (match and target):
+        return False
+    if not silent:
+        _lead_to(state, state.push_span("a", *match.span("label")), target)
+    state.pos = match.end()
+    return True
+
+
+def citation(state: Scanner, silent: bool) -> bool:
+    """Link the numbers of sources, and keep every character."""
+    if silent or state.linkLevel or state.definitions is None:
+        return False
+    match = _CITATION.match(state.src, state.pos, state.posMax)
+    if match is None:
+        return False
+    text, done = match[0], 0
+    for cited in _CITED.finditer(text):
+        if target := state.definitions.source(cited[1] or cited[2]):
+            state.keep(silent, text[done : cited.start()])
+            _push_link(state, cited[0], target)
+            done = cited.end()
+    return state.keep(silent, text[done:])
+
+
+def first_address(text: str) -> str | None:
+    """Where the first web address in a text leads."""
+    match = _URL.search(text)
+    if match is None or not match[1][:1].isalnum():
+        return None
+    url = text[match.start() : match.start(1)] + _without_punctuation(match[1])
+    return f"https://{url}" if url.startswith("www.") else url
+
+
+def _push_link(state: Scanner, label: str, target: dict[str, str]) -> None:
+    """Add a link around `label`, which comes next in the source."""
+    _lead_to(state, state.push("link_open", "a", 1), target)
+    state.keep(False, label)
+    state.push("link_close", "a", -1)
+
+
+def _lead_to(state: Scanner, opener: Token, target: dict[str, str]) -> None:
+    opener.attrs = {**target, "href": state.md.normalizeLink(target["href"])}
 
 
 def bare_link(state: Scanner, silent: bool) -> bool:
@@ -69,12 +127,7 @@ def bare_link(state: Scanner, silent: bool) -> bool:
         return False
     label = state.src[state.pos : match.start(1)] + rest
     scheme = "mailto:" if not url else "https://" if label.startswith("www.") else ""
-    state.push("link_open", "a", 1).attrs = {
-        "href": state.md.normalizeLink(scheme + label)
-    }
-    state.push("text", "", 0).content = label
-    state.push("link_close", "a", -1)
-    state.pos += len(label)
+    _push_link(state, label, {"href": scheme + label})
     return True
 
 
@@ -110,6 +163,6 @@ def early_reference(state: Scanner, silent: bool) -> bool:
     match = LIKELY_REFERENCE.match(state.src, state.pos, state.posMax)
     if match is None:
         return False
-    state.push_label(*match.span(1))
+    state.push_span("a", *match.span(1))
     state.pos = match.end()
     return True

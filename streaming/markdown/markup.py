@@ -3,32 +3,34 @@
 from collections.abc import Iterator
 
 from .blocks import Block
+from .direction import directed
 from .tree import Element, Node, element
 
 
 def shell(block: Block) -> Element:
     """The element for a block, before its content."""
     token = block.token
-    # Only outer blocks: a list ignores children with a `dir` when finding its own.
-    attrs = {"dir": "auto"} if token.level == 0 else {}
+    attrs = {}
     match block.kind:
         case "hr":
             return Element("hr")
         case "table":
-            return element("div", attrs={"class": "table", "tabindex": "0", **attrs})
+            return element("div", attrs={"class": "table", "tabindex": "0"})
         case "footnote_reference":
             note = {
                 "class": "footnote",
                 "data-note": token.meta["label"],
                 "tabindex": "-1",
             }
-            return element("div", attrs=note | attrs)
+            return element("div", attrs=note)
+        case "source":
+            return element("p", token.meta["label"], attrs={"class": "source"})
         case "ordered_list" if "start" in token.attrs:
             attrs["start"] = str(token.attrs["start"])
         case "list_item" if "checked" in token.meta:
             attrs["class"] = "task"
         case "paragraph" if "checked" in token.meta:
-            return element("p", _checkbox(token.meta["checked"]), attrs=attrs)
+            return element("p", _checkbox(token.meta["checked"]))
     return element(token.tag, attrs=attrs)
 
 
@@ -69,4 +71,5 @@ def body_row(cells: list[list[Node]], columns: list[str], *, pad: bool) -> Eleme
 def _cells(tag: str, cells: list[list[Node]], columns: list[str]) -> Iterator[Node]:
     for nodes, alignment in zip(cells, columns, strict=False):
         yield "\n"
-        yield element(tag, *nodes, attrs={"class": alignment} if alignment else {})
+        cell = element(tag, *nodes, attrs={"class": alignment} if alignment else {})
+        yield directed(cell, outer=False, growing=True)

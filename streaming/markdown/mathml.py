@@ -10,12 +10,14 @@ from math_core import LatexError, LatexToMathML
 from streaming import limits
 
 from .characters import clean
+from .latex import TEXT_COMMAND, TEXT_GROUP
 from .sanitize import MATH_ATTRIBUTES, MATH_TAGS
 from .tree import Element, element
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|\S", re.DOTALL)
 _MACRO = re.compile(r"\\(?:[a-z]*command|[gex]?def|let|Declare[A-Za-z]*)(?![a-zA-Z])")
-_TEXT = re.compile(r"\\text(?:rm|bf|it|tt)?\{[^{}]*\}")
+_TEXT = re.compile(rf"(?=(?P<command>{TEXT_COMMAND})){TEXT_GROUP}(?<=\}})")
+_MATH_IN_TEXT = re.compile(r"(?<!\\)\$((?:\\.|[^$\\])+)\$(?!\d)|\\\((.+?)\\\)")
 # What models write and math-core refuses or misreads, and the nearest that it knows.
 _REWRITES = {
     r"(?<!\\)%": r"\\%",  # a percentage, not a comment
@@ -27,8 +29,16 @@ _REWRITES = {
     ),
     r"(\\begin|\\end)\{split\}": r"\1{aligned}",
     r"(\\begin|\\end)\{smallmatrix\}": r"\1{matrix}",
+    r"(\\begin|\\end)\{([pbBvV]?matrix)\*\}(?:\[[lcr]\])?": r"\1{\2}",
+    r"(\\begin|\\end)\{(d?r?cases)\*\}": r"\1{\2}",
+    r"(\\begin|\\end)\{align(?:ed)?at\*?\}(?:\{\d+\})?": r"\1{aligned}",
+    r"(\\begin|\\end)\{flalign\*?\}": r"\1{aligned}",
+    r"(\\begin|\\end)\{displaymath\}": r"\1{equation*}",
+    r"\\begin\{eqnarray\*?\}": r"\\begin{darray}{rcl}",
+    r"\\end\{eqnarray\*?\}": r"\\end{darray}",
+    r"\\boxed\{\$([^$]+)\$\}": r"\\boxed{\1}",
     # Each formula would be numbered from (1), which nobody wrote.
-    r"(\\begin|\\end)\{(equation|align|gather)\}": r"\1{\2*}",
+    r"(\\begin|\\end)\{(equation|align|gather|multline)\}": r"\1{\2*}",
 }
 # What is not a bracket in its own right comes first, and is passed over.
 _BRACKET = re.compile(
@@ -67,7 +77,7 @@ def _formula(latex: str, display: bool) -> Element | None:
         return None
     for pattern, replacement in _REWRITES.items():
         latex = re.sub(pattern, replacement, latex)
-    latex = _TEXT.sub(lambda text: re.sub(r"(?<!\\)[_&#]", r"\\\g<0>", text[0]), latex)
+    latex = _TEXT.sub(_plain_text, latex)
     crowded = _open_brackets(latex) > limits.FORMULA_BRACKETS
     if crowded:
         latex = _BRACKET.sub(_unpaired, latex)
@@ -75,6 +85,23 @@ def _formula(latex: str, display: bool) -> Element | None:
     if mathml and crowded:
         mathml = mathml.replace(' minsize="1.2em" maxsize="1.2em"', ' stretchy="false"')
     return _Reader().read(mathml) if mathml else None
+
+
+def _plain_text(group: re.Match[str]) -> str:
+    r"""Take the formulas out of a `\text{…}`, and escape the signs in its words."""
+    command = group["command"]
+    rest = group[0][len(command) + 1 : -1]
+    pieces = []
+    while math := _MATH_IN_TEXT.search(rest):
+        pieces += [_words(command, rest[: math.start()]), f"{{{math[1] or math[2]}}}"]
+        rest = rest[math.end() :]
+    words = _words(command, rest)
+    return f"{{{''.join(pieces)}{words}}}" if pieces else words
+
+
+def _words(command: str, text: str) -> str:
+    escaped = re.sub(r"(?<!\\)[_&#$]", r"\\\g<0>", text)
+    return f"{command}{{{escaped}}}"
 
 
 def _convert(latex: str, display: bool = False) -> str | None:

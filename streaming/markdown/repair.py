@@ -11,6 +11,7 @@ from markdown_it.rules_inline.state_inline import Delimiter
 
 from streaming import limits
 
+from . import details
 from .characters import CJK, ELIDED
 from .scanner import Edge, Scanner
 
@@ -24,6 +25,7 @@ _UNCLEAR_LINE = re.compile(
       | \[(?:[ xX](?:\][ \t]*)?)?       # a task's box
       | `{{3,}}+[^`]* | ~{{3}}.*        # a fence and its language
       | \[\^[^\s\]]*\]?                 # a footnote's label
+      | {details.HALF_TYPED_LINE}
     )""",
     re.VERBOSE,
 )
@@ -36,7 +38,8 @@ _DEFINITION = re.compile(r"""\[[^\[\]]+\]:\s*+(?:<.*|[!-~]*+\s*+(?:["'(].*)?)\Z"
 _URL_PREFIX = re.compile(r"(?<![A-Za-z0-9'’/.@-])(?:h|ht|htt|https?(?::/?)?|w{1,3})\Z")
 _HALF_TYPED = re.compile(
     r"""(?: \\ | &\#?[A-Za-z0-9]{0,31} | (?<!\w)!
-          | <(?:[A-Za-z]{1,6}|br[ ]?/?|[A-Za-z]+:[^\s<>]*|[\w.+-]+@[\w.-]*)? )\Z""",
+          | <(?:[A-Za-z]{1,6}|/[A-Za-z]{0,7}|br[ ]?/?)?
+          | <(?:[A-Za-z]+:[^\s<>]*|[\w.+-]+@[\w.-]*) )\Z""",
     re.VERBOSE,
 )
 _LABEL = r"(?:[^\[\]\n]|\[[^\[\]\n]*+\]?)*+"
@@ -118,7 +121,7 @@ def open_link(state: Scanner, silent: bool) -> bool:
         state.note_undecided(silent)
         if not state.is_growing(silent):
             return False
-        state.push_label(*target.span(1))
+        state.push_span("a", *target.span(1))
         return state.hold()
     if not _OPEN_LABEL.match(state.src, state.pos):
         return False

@@ -2,15 +2,28 @@
 
 import re
 
+from markdown_it.token import Token
+
 _RULE_CELL = re.compile(r"[ \t]*:?-+:?[ \t]*")
 _PIPE = re.compile(r"\\\||(?P<pipe>\|)")
 # Models rarely escape the pipes in `a|b` or $|x|$.
-_SPAN = r"`[^`]++`|\\\((?:(?!\\[()]).)*+\\\)|(?<![\w$])\$(?!\s)[^$]++(?<!\s)\$(?!\w)"
-_OPEN_SPAN = (
-    r"(?:`[^`]*+|\\\((?:(?!\\[()]).)*+|(?<![\w$])\$(?![\s\d])(?:(?! \|)[^$])*+)\Z"
+_SPAN = r"""
+    `[^`]++` | \\\((?:(?!\\[()]).)*+\\\) | \\\[(?:(?!\\[\[\]]).)*+\\\]
+  | (?<!\$)\$\$(?!\ ?\|\ )[^$]++\$\$(?!\$)
+  | (?<![A-Za-z0-9_$])\$(?!\s)[^$]++(?<!\s)\$(?![A-Za-z0-9_])
+"""
+_OPEN_SPAN = r"""
+    (?: `[^`]*+ | \\[(\[](?:(?!\\[()\[\]]).)*+
+      | (?<![A-Za-z0-9_$])\$\$?+(?![\s\d])(?:(?!\ \|)[^$])*+ )\Z
+"""
+_OUTER_PIPE = re.compile(f"{_SPAN}|{_PIPE.pattern}", re.VERBOSE)
+_OUTER_PIPE_SO_FAR = re.compile(f"{_SPAN}|{_OPEN_SPAN}|{_PIPE.pattern}", re.VERBOSE)
+# The one bar of `P(A\|B)` is escaped for the table's sake, and is no norm.
+_CONDITION = re.compile(
+    r"""( (?<![A-Za-z]) (?:[EPp]|Pr|\{[EP]\}) [(\[] [^()\[\]|]* ) \\\|
+        (?= [^()\[\]|]* [)\]] )""",
+    re.VERBOSE,
 )
-_OUTER_PIPE = re.compile(f"{_SPAN}|{_PIPE.pattern}")
-_OUTER_PIPE_SO_FAR = re.compile(f"{_SPAN}|{_OPEN_SPAN}|{_PIPE.pattern}")
 
 
 def alignments(rule: str) -> list[str]:
@@ -30,6 +43,15 @@ def split_row(row: str, columns: int, *, growing: bool = False) -> list[str]:
     return cells if len(cells) <= columns else _split(row, _OUTER_PIPE)
 
 
+def without_pipe_escapes(token: Token) -> str:
+    r"""In a cell's code `\|` is a pipe, but in its math it is still a norm."""
+    if token.type == "code_inline":
+        return token.content.replace(r"\|", "|")
+    if token.tag == "math":
+        return _CONDITION.sub(r"\1|", token.content)
+    return token.content
+
+
 def _split(row: str, pipes: re.Pattern[str]) -> list[str]:
     row = row.strip(" \t")
     cuts = [match.start() for match in pipes.finditer(row) if match["pipe"]]
@@ -39,4 +61,4 @@ def _split(row: str, pipes: re.Pattern[str]) -> list[str]:
         del cells[0]
     if cells and not cells[-1]:
         del cells[-1]
-    return [cell.replace(r"\|", "|") for cell in cells]
+    return cells

@@ -12,7 +12,7 @@ from .tree import Element, Node, element, to_html
 
 PROTOCOLS = {"http", "https", "mailto"}
 
-_TEXT_BLOCKS = ["p", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "blockquote"]
+_TEXT_BLOCKS = ["p", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "blockquote", "summary"]
 _BARE = [
     "br",
     "code",
@@ -22,9 +22,10 @@ _BARE = [
     "dt",
     "em",
     "hr",
+    "kbd",
     "s",
     "strong",
-    "summary",
+    "sub",
     "sup",
     "table",
     "tbody",
@@ -56,8 +57,8 @@ ALLOWED: dict[str, set[str]] = {
     "ol": {"dir", "start"},
     "pre": {"tabindex"},
     "span": {"class"},
-    "td": {"class", "colspan"},
-    "th": {"class"},
+    "td": {"class", "colspan", "dir"},
+    "th": {"class", "dir"},
 }
 
 # Outside these ancestors, an HTML parser drops rows and cells.

@@ -7,13 +7,15 @@ from markdown_it import MarkdownIt
 from markdown_it.common.utils import isMdAsciiPunct, isPunctChar, isWhiteSpace
 from markdown_it.rules_inline import StateInline
 from markdown_it.rules_inline.state_inline import Scanned
+from markdown_it.token import Token
 
 from streaming import limits
 
-from .blocks import Definitions
 from .characters import CJK
+from .definitions import Definitions
 
 _CJK = re.compile(f"[{CJK}]")
+_LINE_END = re.compile(r"[ \t]*\n|\Z")
 # CommonMark would pair the signs in `2*3*4` or `a*b + c*d`, and so lose them.
 _PRODUCT = re.compile(
     r"""(?<=[A-Za-z0-9)\]]) \*\*? [0-9]
@@ -39,11 +41,13 @@ class Scanner(StateInline):
         parser: MarkdownIt,
         edge: Edge,
         definitions: Definitions | None,
+        in_cell: bool,
     ) -> None:
         env = {"references": definitions.links} if definitions else {}
         super().__init__(source, parser, env, [])
         self.edge = edge
         self.definitions = definitions
+        self.in_cell = in_cell
         self.held = False  # whether something was held back
         self.undecided = len(source)  # the first opener that later text may close
         self.runs: list[tuple[int, int]] = []  # text outside links, if only empty
@@ -71,16 +75,30 @@ class Scanner(StateInline):
         self.pos, self.held = self.posMax, True
         return True
 
-    def push_label(self, start: int, end: int) -> None:
-        """Add a link that has no address yet."""
+    def keep(self, silent: bool, text: str) -> bool:
+        """Show `text`, which comes next in the source, as it is."""
+        if not silent:
+            self.append_pending(text)
+        self.pos += len(text)
+        return True
+
+    def push_span(self, tag: str, start: int, end: int) -> Token:
+        """Add an element around a part of the source. A link has no address yet."""
         limit = self.posMax
         self.pos, self.posMax = start, end
-        self.push("link_open", "a", 1)
-        self.linkLevel += 1
+        opener = self.push(f"{tag}_open", tag, 1)
+        self.linkLevel += tag == "a"
         self.md.inline.tokenize(self)
-        self.linkLevel -= 1
-        self.push("link_close", "a", -1)
+        self.linkLevel -= tag == "a"
+        self.push(f"{tag}_close", tag, -1)
         self.posMax = limit
+        return opener
+
+    def fills_line(self, end: int) -> bool:
+        """Whether the source from here to `end` has a line to itself."""
+        before = self.src[self.src.rfind("\n", 0, self.pos) + 1 : self.pos]
+        alone = not before.strip(" \t") and _LINE_END.match(self.src, end)
+        return bool(alone) and not self.in_cell
 
     def scanDelims(self, start: int, canSplitWord: bool) -> Scanned:  # noqa: N802, N803
         """CommonMark's flanking rule, but for CJK text, products and bold labels."""

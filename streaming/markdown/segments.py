@@ -14,8 +14,11 @@ from .inline import scan
 from .repair import unmatched_openers
 from .scanner import Edge
 
-# Not before math, which may swallow the line break in front of it.
-_WORD_START = re.compile(rf"(?<= )\S|(?<=\n)[^\s$\\]|(?<=[{CJK}])[^\W_]")
+# Not before math that may swallow the line break in front of it, or that would then
+# seem to start its line.
+_WORD_START = re.compile(
+    rf"(?<= )(?!\\b[eo]|\\\[\d)\S|(?<=\n)[^\s$\\]|(?<=[{CJK}])[^\W_]"
+)
 _ANYWHERE = re.compile(r"\S")
 _BRACKETS = re.compile(r"\[[^\[\]]*\]")  # may be a reference, once its link is known
 

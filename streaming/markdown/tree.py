@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
-from typing import Final
+from typing import Any, Final
 
 Attrs = tuple[tuple[str, str], ...]
 
@@ -25,6 +25,7 @@ class Link:
     node: Final[Node]
     length: Final[int]
     count: Final[int]
+    memo: Any = None  # what direction.py has worked out for the row so far
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from streaming import limits
 
 from .characters import normalize
-from .document import Document, needs_resolving, resolved
+from .document import Document, final_tree
 from .patches import Op, edits
 from .sanitize import PLAIN, safe_html
 from .scanner import Edge
@@ -75,10 +75,7 @@ class View:
             return self
         edge = Edge.CLOSED if complete else Edge.BROKEN
         try:
-            if needs_resolving(text := self._text(), edge):
-                tree = resolved(text, edge)
-            else:
-                tree = self._progress.document.end(edge)
+            tree = final_tree(self._progress.document, self._text(), edge)
         except Exception as error:
             _report(error)
             tree = _plain(self._text())

@@ -10,7 +10,8 @@ _SHOWS = """html => {
     const fresh = document.createElement("div");
     fresh.innerHTML = html;
     const answer = [...document.querySelectorAll("[data-role=assistant]")].at(-1);
-    return answer.querySelector("[data-part=text]")?.innerHTML === fresh.innerHTML;
+    const shown = answer.querySelector("[data-part=text]")?.innerHTML;
+    return shown?.replaceAll(' open=""', "") === fresh.innerHTML;
 }"""
 _SELECT = """(root, [first, last]) => {
     const nodes = [];
@@ -87,6 +88,11 @@ def test_a_selection_survives_every_frame(tab, model):
         ("See [1]. From here to there and", " on.\n\n[1]: https://a.example"),
         ("```python\nFrom = 1\nto = there + le", "n(x)  # note\nreturn 2\n```\nEnd"),
         ('```json\n{"From here to there', '": 1}\n```'),
+        ("From here to there", " זו שפה שנכתבת מימין לשמאל\n\nEnd"),
+        (
+            "From here[1][2] to there.\n\n[1]",
+            ": https://a.example\n[2]: https://b.example",
+        ),
         ("|a|b|\n|-|-|\n|From here|to there and", " on|\n|1|2|\n\nEnd"),
     ]:
         answer = Answer(tab, model)
@@ -112,6 +118,16 @@ def test_an_open_panel_and_scrolled_code_survive_every_frame(tab, answer):
     for _ in answer.frames("x = 2; " * 20 + "\nprint(x)\n```\n\nDone.", size=25):
         assert code.evaluate("pre => pre.scrollLeft") == 200
         expect(panel).to_have_attribute("open", "")
+
+
+def test_details_that_the_reader_opened_stay_open(tab, answer):
+    answer.say("A claim[1].\n\n<details>\n<summary>Why")
+    details = tab.text.locator("details")
+    details.locator("summary").click()
+    rest = "</summary>\n\nGo היא שפה[1]\n\n- a\n</details>\n\n[1]: https://a.example"
+    for _ in answer.frames(rest):
+        expect(details).to_have_attribute("open", "")
+    expect(details.get_by_role("link", name="[1]")).to_be_visible()
 
 
 @pytest.mark.parametrize("clipboard", ["with", "without"])

@@ -23,6 +23,14 @@ LONG = {
     "paragraph in Chinese": ("", "这是**重点：**一句话。"),
     "paragraph of links": ("", "[a b](https://a.example/c)\n"),
     "quote": ("", "> a line of words\n"),
+    "sources": ("", "[1]: https://a.example\n"),
+    "fences in a fence": ("```markdown\n", "Run:\n```\nmake\n```\n```sh\nls\n```\n"),
+    "inner fence": ("```markdown\n```sh\n", "make all\n"),
+    "details": ("- <details>\n  <summary>a</summary>\n", "\n  Some **words**.\n"),
+    "list in two directions": (
+        "",
+        "- ab אבגדהו\n- אב abcdef\n- אב abcdef\n- ab אבגדהו\n",
+    ),
     "definitions": ("", "[a]: https://a.example\n"),
 }
 
@@ -37,7 +45,7 @@ def test_a_long_block_is_frozen_as_it_grows(shape, monkeypatch):
         old, view = view, view.extend(chunk)
         ops = diff(old, view)
         assert view.pending_chars < 1500
-        assert len(json.dumps(ops)) < 1500
+        assert len(json.dumps(ops, ensure_ascii=False)) < 1500
         dom.apply(page, ops)
     assert page == dom.parse(render(text, partial=True))
     assert 'class="plain"' not in view.html

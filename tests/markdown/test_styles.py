@@ -55,6 +55,7 @@ def test_one_caret_follows_the_last_character(page):
         ("    ```\n\n|d|e|\n|-|-|\n", ["th", "e"]),
         ("|f|g|\n|i", ["td", "i"]),
         ("\n\n> quoted", ["p", "quoted"]),
+        ("\n\n<details><summary>More", ["summary", "More"]),
     ]:
         text += more
         assert show(page, text).evaluate(_CARETS) == [leaf]
