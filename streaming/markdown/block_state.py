@@ -54,7 +54,11 @@ class BlockState(StateBlock):
 
     def starts_block(self, line: int, end: int) -> bool:
         rules = self.md.block.ruler.getRules("blockquote")
-        return any(rule(self, line, end, True) for rule in rules)
+        # An earlier rule may have left "paragraph", under which fewer lists start.
+        parent, self.parentType = self.parentType, "root"
+        found = any(rule(self, line, end, True) for rule in rules)
+        self.parentType = parent
+        return found
 
     def push_leaf(self, kind: str, start: int, end: int, content: str) -> Token:
         """Add a block that holds no others, and go on after it."""

@@ -146,11 +146,9 @@ def _table(state: BlockState, line: int, end: int, silent: bool) -> bool:
         return False
     if silent:
         return True
-    parent, state.parentType = state.parentType, "table"
     stop = line + 2
     while stop < end and _is_row(state, stop, end):
         stop += 1
-    state.parentType = parent
     state.push_leaf("table", line, stop, "\n".join(map(state.text, range(line, stop))))
     return True
 

@@ -279,7 +279,8 @@ def _has_direction(block: Block) -> bool:
 def _starts_with_code(block: Block) -> bool:
     """Indented code right after a marker leaves no room for a placeholder."""
     first = block.children[0]
-    return first.kind == "code_block" and first.start == block.start
+    indented = first.kind == "code_block" or "indented" in first.token.meta
+    return indented and first.start == block.start
 
 
 def _language(info: str) -> str:

@@ -43,13 +43,14 @@ def indented_math(state: BlockState, line: int, end: int, silent: bool) -> bool:
         return False
     if _CODE.match(text):
         return False
-    if display_math(state, line, end, silent):
-        return True
-    environment = latex.BEGIN.match(text) and r"\end{" in text
-    if environment or _WHOLE_FORMULA.fullmatch(text) or not state.is_finished(line):
+    if not display_math(state, line, end, silent):
+        environment = latex.BEGIN.match(text) and r"\end{" in text
+        whole = environment or _WHOLE_FORMULA.fullmatch(text)
+        if state.is_finished(line) and not whole:
+            return False
         state.push_leaf("formula", line, line + 1, text)
-        return True
-    return False
+    state.tokens[-1].meta["indented"] = True
+    return True
 
 
 def _open_delimiter(text: str) -> tuple[str, str] | None:
