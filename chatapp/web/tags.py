@@ -8,10 +8,12 @@ from django.templatetags.static import static
 from django.utils.html import format_html
 
 from chatapp.web import stored_wording
+from streaming.markdown import text_direction
 
 register = template.Library()
 register.filter(stored_wording.translate_problem)
 register.filter(stored_wording.translate_result)
+register.filter(text_direction)
 
 
 @register.simple_tag

@@ -155,3 +155,8 @@ def test_a_footnote_mark_leads_to_its_note(tab, answer):
     tab.text.get_by_role("link", name="1").click()
     expect(tab.text.locator(".footnote")).to_be_focused()
     assert tab.page.url == address
+
+
+def test_a_question_runs_the_way_that_most_of_its_letters_do(tab):
+    tab.send("Python היא שפת תכנות?")
+    expect(tab.page.locator(".bubble")).to_have_css("direction", "rtl")
