@@ -165,6 +165,7 @@ TABLE_CELLS = 100_000  # a browser needs seconds to lay out more
 LOOKAHEAD_CHARS = 1000
 DEFINITION_LINES = 5  # label, address and title of a link, with room to spare
 SUMMARY_LINES = 5  # a `<summary>` that is still open by then is taken as closed
+CITATIONS_IN_A_ROW = 16  # named ones, as in `[Smith][Lee]`; each looks this far ahead
 INNER_FENCES = 4  # open at once inside a `markdown` fence
 SEGMENT_CHARS = 300  # a longer paragraph is frozen piece by piece
 SPAN_CHARS = 2000  # emphasis, code or a link of up to this length is never split

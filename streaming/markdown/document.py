@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from markdown_it.token import Token
+
 from streaming import limits
 
-from . import repair
+from . import fences, repair
 from .blocks import parse_blocks
 from .builder import Builder
 from .characters import CJK, RIGHT_TO_LEFT
 from .checkpoint import Checkpoint
 from .definitions import Definitions
-from .fences import with_last_closer_twice
 from .link_rules import LIKELY_NOTE, LIKELY_REFERENCE
 from .scanner import Edge
 from .tree import Element
@@ -53,15 +54,11 @@ class Document:
         return Builder(parsed, self.checkpoint, edge, definitions).build()
 
     @property
-    def lacks_outer_closer(self) -> bool:
-        """Whether it ends in a `markdown` fence, with no inner fence left open."""
+    def ends_in_markdown_fence(self) -> bool:
         source = self.checkpoint.source
         if "```" not in source and "~~~" not in source:
             return False
-        block = parse_blocks(source, Edge.CLOSED, None).root
-        while block.children:
-            block = block.children[-1]
-        return bool(block.token.meta.get("lacks_closer"))
+        return fences.is_left_open(_last_token(source))
 
     def _plain_words(self, text: str) -> str | None:
         """What `text` adds to the last text node, if it surely does no more."""
@@ -100,11 +97,18 @@ def _parse(checkpoint: Checkpoint, definitions: Definitions | None) -> Document:
 
 def final_tree(document: Document, text: str, edge: Edge) -> Element:
     """The tree once `text`, which `document` has read, has ended."""
-    if edge is Edge.CLOSED and document.lacks_outer_closer:
-        mended = with_last_closer_twice(text)
-        if not _read(mended).lacks_outer_closer:
+    if edge is Edge.CLOSED and document.ends_in_markdown_fence:
+        mended = fences.with_outer_closer(text, _last_token(text))
+        if mended != text and not _read(mended).ends_in_markdown_fence:
             return _resolved(mended, edge)
     return _resolved(text, edge) if _needs_resolving(text, edge) else document.end(edge)
+
+
+def _last_token(source: str) -> Token:
+    block = parse_blocks(source, Edge.CLOSED, None).root
+    while block.children:
+        block = block.children[-1]
+    return block.token
 
 
 def _needs_resolving(text: str, edge: Edge) -> bool:

@@ -14,6 +14,7 @@ from .characters import ELIDED
 _MARKDOWN = re.compile(r"\s*(?:markdown|mdx?|gfm|[rq]md)(?![\w-])", re.IGNORECASE)
 _FENCE = re.compile(r"(?P<marks>`{3,}+(?=[^`]*\Z)|~{3,}+)[ \t]*(?P<info>.*)")
 _BARE_FENCE = re.compile(r"[ \t>]*(?:`{3,}|~{3,})[ \t]*")
+_INSTRUCTION = re.compile(r"##|\d+\. |.*\.\Z")  # a heading, a step or a sentence
 _COMMAND_START = re.compile(r"[a-z$./{]")
 
 
@@ -47,9 +48,20 @@ def is_reopening(line: str) -> bool:
     return line.endswith(ELIDED) and bool(_FENCE.match(line.lstrip(" \t")))
 
 
-def with_last_closer_twice(text: str) -> str:
-    """Mend a text whose last closer was meant for the outer fence as well."""
+def is_left_open(token: Token) -> bool:
+    """Whether this is a `markdown` fence that no line has closed."""
+    return "left_open" in token.meta
+
+
+def with_outer_closer(text: str, token: Token) -> str:
+    """Mend a complete text that ends in `token`, a `markdown` fence left open."""
     lines = text.split("\n")
+    if inner := token.meta["left_open"]:
+        # What passed for an opener was the closer. A longer one is not in doubt.
+        if _BARE_FENCE.fullmatch(lines[inner[0]]):
+            lines[inner[0]] = lines[inner[0]].rstrip(" \t") + token.markup[0]
+        return "\n".join(lines)
+    # The last closer was meant for the outer fence as well.
     for number in reversed(range(len(lines))):
         if _BARE_FENCE.fullmatch(lines[number]):
             return "\n".join(lines[: number + 1] + lines[number:])
@@ -75,7 +87,8 @@ def _extend(state: BlockState, token: Token, first: int, end: int) -> None:
     state.line = stop + closed
     token.map = [first, state.line]
     token.content = state.getLines(first + 1, stop, state.sCount[first], True)
-    token.meta["lacks_closer"] = not (closed or inner)
+    if not closed:
+        token.meta["left_open"] = inner
 
 
 def _lines(state: BlockState, start: int, end: int) -> Iterator[int]:
@@ -99,9 +112,9 @@ def _opens(state: BlockState, first: int, line: int, end: int) -> bool:
         return True
     if ELIDED in before or _is_long(state, line - 1):  # it may have been frozen
         return False
-    if before.startswith("##"):
-        return bool(_COMMAND_START.match(after))
-    return not before or before.endswith((":", "：", ":**"))
+    if not before or before.endswith((":", "：", ":**")):
+        return True
+    return bool(_INSTRUCTION.match(before) and _COMMAND_START.match(after))
 
 
 def _is_long(state: BlockState, line: int) -> bool:

@@ -3,8 +3,11 @@
 import re
 
 from markdown_it import rules_inline
+from markdown_it.common.utils import normalizeReference
 from markdown_it.helpers import parseLinkLabel
 from markdown_it.token import Token
+
+from streaming import limits
 
 from .characters import CJK
 from .definitions import SOURCE_LABEL
@@ -34,6 +37,10 @@ _SOURCE_REFERENCE = re.compile(
 )
 # `[1]`, `[1, 2]` or `[1-3]`.
 _CITATION = re.compile(rf"\[{SOURCE_LABEL}(?: ?[,;，、–-] ?{SOURCE_LABEL})*+\]")
+_BRACKETS = re.compile(r"\[[^\[\]\n]+\]")
+_LABELS = re.compile(
+    rf"(?:{_BRACKETS.pattern}){{2,{limits.CITATIONS_IN_A_ROW}}}+(?!\()"
+)
 _CITED = re.compile(rf"\A\[({SOURCE_LABEL})\]\Z|({SOURCE_LABEL})")
 
 
@@ -58,7 +65,26 @@ def link(state: Scanner, silent: bool) -> bool:
     if parseLinkLabel(state, state.pos, True) < 0:
         state.unclosed.add(state.pos)
         return False
-    return _source_reference(state, silent) or rules_inline.link(state, silent)
+    return (
+        _named_citations(state, silent)
+        or _source_reference(state, silent)
+        or rules_inline.link(state, silent)
+    )
+
+
+def _named_citations(state: Scanner, silent: bool) -> bool:
+    """`[Smith][Lee]` is two links if both are defined, and not one that hides Lee."""
+    if state.definitions is None or silent or state.linkLevel:
+        return False
+    match = _LABELS.match(state.src, state.pos, state.posMax)
+    labels = _BRACKETS.findall(match[0]) if match else []
+    names = [normalizeReference(label[1:-1]) for label in labels]
+    links = state.definitions.links
+    if len(set(names)) < 2 or not all(name in links for name in names):
+        return False
+    for label, name in zip(labels, names, strict=True):
+        _push_link(state, label, {key: links[name][key] for key in ("href", "title")})
+    return True
 
 
 def _source_reference(state: Scanner, silent: bool) -> bool:

@@ -24,6 +24,7 @@ _START = re.compile(
 _HALF_SERVER = re.compile(rf"{_SERVER}[\w.?$-]?\Z")
 _PIECE = r"""
     \\(?!\||boxed\{|begin\{) \$? | [\w.@\#%{}()+=~'?-] | \$(?=\\)
+  | [!&,] (?=\w*\\)                                           # as in R&D
   | (?: <[\w -]+> | \[[\w -]+\] ) (?=\\)                      # a placeholder
   | \*+ (?=\\|\.?[A-Za-z0-9])
   | (?<![\\.]) (?: \ [\w.()-]+ | (?:\ [A-Z0-9(][\w.()-]*){2,3} ) (?=\\)  # spaces

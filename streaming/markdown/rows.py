@@ -24,6 +24,7 @@ _CONDITION = re.compile(
         (?= [^()\[\]|]* [)\]] )""",
     re.VERBOSE,
 )
+_SET_CONDITION = re.compile(r"(\\\{[^|]*)\\\|(?=.*\\\})")  # nor is a set's
 
 
 def alignments(rule: str) -> list[str]:
@@ -48,7 +49,8 @@ def without_pipe_escapes(token: Token) -> str:
     if token.type == "code_inline":
         return token.content.replace(r"\|", "|")
     if token.tag == "math":
-        return _CONDITION.sub(r"\1|", token.content)
+        latex = _CONDITION.sub(r"\1|", token.content)
+        return _SET_CONDITION.sub(r"\1|", latex) if latex.count("|") == 1 else latex
     return token.content
 
 
