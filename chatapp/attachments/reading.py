@@ -1,120 +1,74 @@
-"""From a user's file to what a model can take, or to a sentence on why it cannot."""
+"""From a user's file to what a model can take, or to a sentence on why it cannot.
 
-import io
-import re
-import subprocess
-import sys
-from typing import NamedTuple
+A child process does the reading, since a small file can take any time or memory.
+"""
 
-import chardet
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 from django.core.exceptions import ValidationError
-from django.utils.translation import gettext as _
-from PIL import Image, ImageOps
+from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
 
-from chatapp.attachments import pdf_worker
-from streaming import limits
-from streaming.text import storable
+from chatapp.attachments import formats
+from chatapp.attachments.results import CleanImage, ExtractedText, Refusal
+from chatapp.attachments.wording import describe_refusal
+from chatapp.connections import release_connection
+from streaming.children.child import Bounds
+from streaming.children.pool import Pool
+from streaming.children.protocol import Cause, ChildError
 
-_IMAGE_FORMATS = ["JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF"]
-_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".bmp", ".tiff")
-_OFFICE_SUFFIXES = (".doc", ".docx", ".odt", ".ods", ".ppt", ".pptx", ".xls", ".xlsx")
+logger = logging.getLogger(__name__)
 
-Image.MAX_IMAGE_PIXELS = None  # `as_jpeg` checks what will really be decoded
+BOUNDS = Bounds(
+    seconds=25,  # nobody waits longer for one file
+    megabytes=1536,  # for the largest WebP; a PNG of as many pixels needs under 450
+    niceness=5,  # any nicer, and a busy machine would leave it too little of its time
+)
+
+_REFUSALS = {
+    Cause.TIME: Refusal.SLOW,
+    Cause.MEMORY: Refusal.TOO_MUCH_MEMORY,
+    Cause.DEATH: Refusal.CRASHED,
+    Cause.QUEUE: Refusal.TOO_MANY_AT_ONCE,
+}
+
+_pool = Pool("uploads", BOUNDS)
 
 
-class Reading(NamedTuple):
-    text: str
-    doubt: str = ""  # why the text may not be what the user meant to give
+def read_upload(
+    owner_id: int, name: str, upload: UploadedFile
+) -> CleanImage | ExtractedText:
+    """One user's files are read in turn. A ValidationError says why one is refused."""
+    release_connection()
+    with _on_disk(upload) as path:
+        result = _read_in_child(owner_id, path, name)
+    if isinstance(result, Refusal):
+        raise ValidationError(describe_refusal(result))
+    return result
 
 
-def as_jpeg(data: bytes) -> bytes | None:
-    """Upright, scaled down and with no metadata. None if this is not an image."""
+def _read_in_child(owner_id: int, path: Path, name: str) -> formats.Result:
     try:
-        image: Image.Image = Image.open(io.BytesIO(data), formats=_IMAGE_FORMATS)
-    except (OSError, ValueError):
-        return None
-    side = (limits.IMAGE_SIDE, limits.IMAGE_SIDE)
-    image.draft(None, side)
-    if image.width * image.height > limits.IMAGE_PIXELS:
-        too_large = _("This image has more than %s million pixels.")
-        raise ValidationError(too_large % (limits.IMAGE_PIXELS // 10**6))
-    try:
-        image = ImageOps.exif_transpose(image)
-        if image.mode.startswith("I"):  # 16 bits of grey, which `convert` would clip
-            image = image.convert("I").point(lambda level: level / 256)
-        image = image.convert("RGBA")
-    except (OSError, ValueError, SyntaxError):
-        raise ValidationError(_("This image is damaged.")) from None
-    image.thumbnail(side)
-    # A new image has none of the old one's metadata.
-    flat, jpeg = Image.new("RGB", image.size, "white"), io.BytesIO()
-    flat.paste(image, mask=image)
-    flat.save(jpeg, "JPEG", quality=88, subsampling=0)  # keeps screenshots legible
-    return jpeg.getvalue()
+        return _pool.submit(owner_id, formats.read, path, name).result()
+    except ChildError as error:
+        if error.cause is Cause.TIME and formats.is_pdf(path, name):
+            return Refusal.SLOW_PDF
+        return _REFUSALS[error.cause]
+    except Exception as error:  # its message may quote the file
+        logger.error("a file's reader failed", extra={"error": type(error).__name__})
+        return Refusal.CRASHED
 
 
-def as_text(name: str, data: bytes) -> Reading:
-    name = name.lower()
-    is_pdf = name.endswith(".pdf") or data.startswith(b"%PDF-")
-    text, doubt = _read_pdf(data) if is_pdf else _decode(name, data)
-    if not text.strip():
-        raise ValidationError(_("This file is empty."))
-    if len(text) > limits.FILE_CHARS:
-        too_long = _("This file has more than %s characters. Attach a part of it.")
-        raise ValidationError(too_long % f"{limits.FILE_CHARS:,}")
-    return Reading(storable(text).replace("\r\n", "\n").replace("\r", "\n"), doubt)
-
-
-def _decode(name: str, data: bytes) -> Reading:
-    found = chardet.detect(
-        data,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=4 * limits.FILE_CHARS,
-        prefer_superset=True,
-    )
-    encoding = found["encoding"] or "utf-8"
-    text = data.decode(encoding, errors="replace")
-    # A stray byte does not make a text binary, but one in twenty does.
-    if (text.count("\0") + text.count("\ufffd")) * 20 > len(text):
-        raise ValidationError(_why_not_text(name))
-    sample = re.search(r"[^\x00-\x7f].{0,20}", text)
-    if sample is None or encoding.lower().startswith("utf"):
-        return Reading(text)
-    doubt = _("Read as %(encoding)s: “%(sample)s”. If that is wrong, save it as UTF-8.")
-    return Reading(text, doubt % {"encoding": encoding, "sample": sample[0].strip()})
-
-
-def _why_not_text(name: str) -> str:
-    if name.endswith(_IMAGE_SUFFIXES):
-        return _("This image is damaged.")
-    if name.endswith((".heic", ".heif")):
-        return _("HEIC images cannot be read. Save it as JPEG first.")
-    if name.endswith(_OFFICE_SUFFIXES):
-        return _("Office files cannot be read. Save it as PDF or CSV first.")
-    return _("This is not an image, a PDF or a text file.")
-
-
-def _read_pdf(data: bytes) -> Reading:
-    """In a process of its own: a PDF can take any time, and would hold the GIL."""
-    command = [sys.executable, "-P", pdf_worker.__file__]
-    command += [str(limits.FILE_CHARS), str(limits.PDF_SECONDS)]
-    try:
-        worker = subprocess.run(
-            command, input=data, capture_output=True, timeout=limits.PDF_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        slow = _("This PDF takes too long to read. Attach a part of it.")
-        raise ValidationError(slow) from None
-    if worker.returncode == pdf_worker.LOCKED:
-        raise ValidationError(_("This PDF needs a password. Save a copy without one."))
-    if worker.returncode:
-        raise ValidationError(_("This PDF is damaged."))
-    if not worker.stdout.strip():
-        raise ValidationError(
-            _("This PDF holds no text, and may be a scan. Attach its pages as images.")
-        )
-    is_sparse = len(data) > len(worker.stdout) * limits.PDF_BYTES_PER_CHAR
-    doubt = _(
-        "This PDF has little text for its size. The model sees no pictures in it."
-    )
-    return Reading(worker.stdout.decode(), doubt if is_sparse else "")
+@contextmanager
+def _on_disk(upload: UploadedFile) -> Iterator[Path]:
+    if isinstance(upload, TemporaryUploadedFile):
+        yield Path(upload.temporary_file_path())
+        return
+    with TemporaryDirectory() as folder:  # Django keeps a small upload in memory
+        path = Path(folder, "upload")
+        with path.open("wb") as file:
+            file.writelines(upload.chunks())
+        yield path

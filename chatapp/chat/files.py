@@ -3,29 +3,35 @@
 from datetime import timedelta
 
 from django.core.files.base import ContentFile
+from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Q
 from django.utils import timezone
 
 from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
+from chatapp.attachments.reading import read_upload
+from chatapp.attachments.results import CleanImage
+from chatapp.attachments.wording import describe_warning
 from streaming import limits
 from streaming.text import storable
 
 
-def keep(owner: User, name: str, data: bytes) -> tuple[Attachment, str]:
-    """Also gives any doubt about its text. A ValidationError says why it is refused."""
-    from chatapp.attachments import reading  # Pillow is slow to load, and large
-
-    jpeg = reading.as_jpeg(data)
-    text, doubt = ("", "") if jpeg else reading.as_text(name, data)
-    attachment = owner.attachments.create(
-        name=storable(name)[-limits.FILE_NAME_CHARS :],
-        is_image=bool(jpeg),
-        text=text,
-        file=ContentFile(jpeg or data, name="upload"),
-    )
+def store_upload(
+    owner: User, name: str, upload: UploadedFile
+) -> tuple[Attachment, str]:
+    """Also gives any warning about it. A ValidationError says why it is refused."""
+    attachment = Attachment(owner=owner, name=storable(name)[-limits.FILE_NAME_CHARS :])
+    content, warning = read_upload(owner.id, name, upload), None
+    if isinstance(content, CleanImage):
+        attachment.is_image = True
+        attachment.file = ContentFile(content.jpeg, name="upload")
+    else:
+        attachment.is_image = False
+        attachment.file = upload
+        attachment.text, warning = content
+    attachment.save()
     _drop_abandoned(owner)
-    return attachment, doubt
+    return attachment, describe_warning(warning)
 
 
 def _drop_abandoned(owner: User) -> None:

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.core.paginator import Paginator
 from django.db.models import prefetch_related_objects
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
@@ -90,7 +90,9 @@ def export(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
 
 
 @require_safe
-def file(request: HttpRequest, conversation_id: UUID, file_id: UUID) -> HttpResponse:
+def file(
+    request: HttpRequest, conversation_id: UUID, file_id: UUID
+) -> HttpResponseBase:
     chat = _chat(conversation_id)
     access.read(request, chat, Route.FILE)
     attached = Attachment.objects.defer("text").filter(messages__conversation=chat)

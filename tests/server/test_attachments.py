@@ -1,18 +1,22 @@
 import base64
 import io
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from django.core.exceptions import ValidationError
 from django.utils import timezone
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageChops
 
 from chatapp.attachments import reading
 from chatapp.attachments.models import Attachment
+from chatapp.attachments.results import CleanImage
+from chatapp.attachments.wording import describe_warning
 from streaming import limits
+from streaming.children.pool import Pool
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_both_databases
-from tests.support.files import pdf, picture
+from tests.support.files import pdf, picture, uploaded
 
 GERMAN = (
     "Name;Straße;Größe\nMüller;Königsallee 3;1,80 €\nSchäfer;Am Löwentor 12;1,65 €\n"
@@ -23,7 +27,12 @@ CHINESE = (
 
 
 def read(name, data):
-    return reading.as_jpeg(data) or reading.as_text(name, data).text
+    content = reading.read_upload(1, name, uploaded(data))
+    return content.jpeg if isinstance(content, CleanImage) else content.text
+
+
+def warning_about(data):
+    return describe_warning(reading.read_upload(1, "a", uploaded(data)).warning)
 
 
 def opened(jpeg):
@@ -51,9 +60,8 @@ def test_text_as_people_save_it(text, encoding, newline):
 
 
 def test_a_guess_at_an_encoding_is_owned_up_to():
-    assert reading.as_text("a", GERMAN.encode()).doubt == ""
-    doubt = reading.as_text("a", GERMAN.encode("cp1252")).doubt
-    assert "Windows-1252: “ße;Größe”" in doubt
+    assert warning_about(GERMAN.encode()) == ""
+    assert "Windows-1252: “ße;Größe”" in warning_about(GERMAN.encode("cp1252"))
 
 
 def test_a_log_that_was_cut_in_a_character_is_read():
@@ -61,8 +69,8 @@ def test_a_log_that_was_cut_in_a_character_is_read():
 
 
 def test_a_pdf_that_is_nearly_all_picture_is_doubted():
-    assert reading.as_text("a", pdf("Scanned")).doubt == ""
-    assert "little text" in reading.as_text("a", pdf("Scanned") + b" " * 50_000).doubt
+    assert warning_about(pdf("Scanned")) == ""
+    assert "little text" in warning_about(pdf("Scanned") + b" " * 50_000)
 
 
 def test_a_stray_nul_is_mended():
@@ -123,10 +131,38 @@ def test_an_unreadable_file_names_the_cause(name):
         read(name, data())
 
 
+def bound_readers(monkeypatch, **bounds):
+    monkeypatch.setattr(
+        reading, "_pool", Pool("test", replace(reading.BOUNDS, **bounds))
+    )
+
+
 def test_a_pdf_that_takes_too_long_is_given_up(monkeypatch):
-    monkeypatch.setattr(limits, "PDF_SECONDS", 0)
-    with pytest.raises(ValidationError, match="too long"):
-        read("a.pdf", pdf("One"))
+    bound_readers(monkeypatch, seconds=0)
+    with pytest.raises(ValidationError, match="This PDF takes too long"):
+        read("a", pdf("a) Tj (" * 1_000_000))
+
+
+def test_an_image_is_shrunk_with_no_copy_at_full_size(monkeypatch):
+    bound_readers(monkeypatch, megabytes=250)  # it takes 79, and a copy in colour 317
+    jpeg = read("a", picture(size=(8900, 8900), mode="1", colour=1))
+    assert opened(jpeg).size == (limits.IMAGE_SIDE, limits.IMAGE_SIDE)
+
+
+def test_a_file_that_takes_too_much_memory_is_refused_alone(monkeypatch):
+    bound_readers(monkeypatch, megabytes=75)
+    with pytest.raises(ValidationError, match="too much memory"):
+        read("a", picture(size=(8900, 8900), mode="1", colour=1))
+    assert opened(read("a", picture())).size == (40, 20)
+
+
+def test_shrinking_in_strips_leaves_no_seams():
+    whole, png = Image.radial_gradient("L").resize((6500, 1001)), io.BytesIO()
+    whole.save(png, "PNG")
+    small = opened(read("a", png.getvalue())).convert("L")
+    whole.thumbnail((limits.IMAGE_SIDE, limits.IMAGE_SIDE))
+    assert small.size == whole.size
+    assert ImageChops.difference(small, whole).getextrema()[1] < 8
 
 
 def attach(client, name, data):
@@ -180,6 +216,12 @@ def test_only_the_owner_gets_a_file_and_never_as_a_page(server, alice):
     assert bob.http.get(kept["url"]).status_code == 404
     assert "no longer here" in bob.send("Hi", attachment=kept["id"]).error
     assert bob.send("Hi", attachment="x").status == 400
+
+
+def test_a_large_document_comes_back_whole(alice):
+    document = pdf("One").ljust(3 * limits.MIB)  # Django keeps this one on disk
+    response = alice.http.get(alice.upload("a.pdf", document).json()["file"]["url"])
+    assert response.content == document
 
 
 def test_the_limits_on_size_and_count(alice):

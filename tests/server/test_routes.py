@@ -15,6 +15,7 @@ from chatapp.review.models import Read
 from streaming.deltas import ToolCall, dump
 from streaming.reasons import Reason
 from tests.support.client import CSRF_TOKEN, Client, cookies_for
+from tests.support.files import uploaded
 from tests.support.history import chat
 from tests.support.staff import admin_cookies, reviewer_cookies
 
@@ -76,7 +77,7 @@ def arguments(database):
     owner = conversation.owner
     owner.instructions = WORDS
     owner.save()
-    file = files.keep(owner, f"{WORDS}.txt", WORDS.encode())[0]
+    file = files.store_upload(owner, f"{WORDS}.txt", uploaded(WORDS.encode()))[0]
     question.attachments.add(file)
     cases.report(answer.id, WORDS)
     answer.parts = [{"kind": "data", "text": f'"{WORDS}"'}]

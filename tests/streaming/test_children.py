@@ -19,6 +19,7 @@ from streaming.children.inside import report
 from streaming.children.pool import Pool
 from streaming.children.protocol import Cause, ChildError
 from tests.support.holdfast import ROOT
+from tests.support.processes import is_gone
 from tests.support.waiting import PATIENCE, until
 
 BOUNDS = Bounds(seconds=PATIENCE, megabytes=200, idle_seconds=5)
@@ -29,13 +30,6 @@ def cause_of(future):
     with pytest.raises(ChildError) as caught:
         future.result()
     return caught.value.cause
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_results_reports_errors_and_logs_come_back(caplog):

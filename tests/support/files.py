@@ -3,8 +3,13 @@
 import io
 
 import pypdf
+from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+
+def uploaded(data):
+    return SimpleUploadedFile("upload", data)
 
 
 def picture(kind="PNG", size=(40, 20), mode="RGB", colour="red", **options):

@@ -15,7 +15,7 @@ _LIBRARIES = [
     *("daphne.ws_protocol", "django.contrib.admin", "django.core.asgi"),
     *("django.core.management.commands.migrate", "django.db.backends.postgresql.base"),
     *("django.db.backends.sqlite3.base", "dotenv", "environ", "filelock", "httpcore"),
-    *("httpx", "mcp", "PIL.Image", "prometheus_client", "psycopg_pool"),
+    *("httpx", "mcp", "prometheus_client", "psycopg_pool"),
     *("servestatic.middleware", "streaming.answer_view", "streaming.generation"),
     *("twisted.internet.asyncioreactor", "uvicorn"),
 ]
