@@ -33,7 +33,6 @@ FILE_NAME_CHARS = 200
 FILE_CHARS = 1_000_000  # more than most models' whole context
 IMAGE_PIXELS = 80_000_000  # to decode; a JPEG is decoded at a fraction of its size
 IMAGE_SIDE = 1568  # providers scale down to about this themselves
-PDF_SECONDS = 25  # a browser gives up on a request soon after
 PDF_BYTES_PER_CHAR = 2000  # past this it is probably a scan with a watermark
 UNSENT_FILE_SECONDS = 7 * 24 * 3600  # how long a draft's files are kept
 UNSENT_FILES = 100  # for each user; older ones go sooner
@@ -48,8 +47,6 @@ CONTINUE_QUOTE_CHARS = 200
 
 # JSON answers, and the arguments of calls.
 SCHEMA_CHARS = 50_000
-SCHEMA_SECONDS = 10  # a 1 MB value takes about one
-SCHEMA_PROCESSES = 2
 PROBLEM_CHARS = 400
 JSON_STEPS = 128  # the readable view is never more than 2 / this behind the raw text
 JSON_DEPTH = 8  # anything deeper is shown as JSON

@@ -23,6 +23,7 @@ HOW_TO_CONNECT = gettext_lazy(
 
 class Menu:
     def __init__(self, user: User) -> None:
+        self.user_id = user.id
         self.offers: dict[str, Offer] = {}  # by key
         self.problems: list[str] = []  # why a provider has no models on offer
         self.providers = in_use()

@@ -3,6 +3,7 @@
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext
 
+from chatapp.connections import release_connection
 from chatapp.web.stored_wording import translate_problem
 from streaming.structured.lookalikes import looks_like_schema, wrapping_key
 from streaming.structured.parsing import parse
@@ -11,7 +12,7 @@ from streaming.structured.validation import problem_with_schema
 _SAMPLE = '{"type": "object", "properties": {"name": {"type": "string"}}}'
 
 
-def validate_schema(text: str) -> None:
+def validate_schema(text: str, owner_id: int | None = None) -> None:
     try:
         value = parse(text)
     except ValueError as error:
@@ -23,7 +24,8 @@ def validate_schema(text: str) -> None:
     if value != {} and not looks_like_schema(value):  # {} asks for any JSON
         example = gettext("This looks like an example of an answer, not a schema.")
         raise ValidationError(f"{example} {_advice()}")
-    if problem := problem_with_schema(text):
+    release_connection()
+    if problem := problem_with_schema(text, owner=owner_id):
         if "properties" in value:
             raise ValidationError(_unusable(problem))
         # It may be an example after all, as {"title": "Dune", "type": "book"} is.

@@ -74,6 +74,7 @@ class SetupForm(forms.Form):
 
     def __init__(self, *args: Any, menu: Menu, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self._user_id = menu.user_id
         self._offers = menu.offers.values()
         asked_for = self["tools"].data or []
         self.on_offer = toolbox.current() | toolbox.picked(asked_for)
@@ -122,7 +123,7 @@ class SetupForm(forms.Form):
                     "Clear one of them."
                 )
             )
-        validate_schema(schema)
+        validate_schema(schema, self._user_id)
         return schema
 
 

@@ -1,15 +1,18 @@
-"""The process in which schemas are used. `validation.py` starts it.
+"""Applying a JSON Schema. This runs in a child process, which `validation.py` asks.
 
-Standard input holds a schema, or a schema and a value, in a JSON array. It prints
-what is wrong with the last of them, and nothing if all is well.
+The server imports this module, so jsonschema, which is large, is not at its top.
 """
 
-import faulthandler
 import json
-import sys
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
+
+from streaming import limits
+from streaming.structured.parsing import parse, unfenced
+from streaming.text import storable
+
+NOT_APPLIED = "$: the schema could not be applied in time, or refers to itself"
 
 
 class _WrittenFloat(float):
@@ -20,6 +23,28 @@ class _WrittenFloat(float):
 
     def __repr__(self) -> str:
         return self._text
+
+
+def check(schema: str, value: str | None = None) -> str:
+    """What is wrong with the value, or with the schema if there is no value."""
+    try:
+        parse(schema if value is None else value)
+    except ValueError as error:
+        return f"JSON: {error}"
+    try:
+        if value is None:
+            problem = problem_with_schema(_load(schema))
+        else:
+            problem = problem_with_value(_load(schema), _load(value))
+    except Exception:  # a reference leads in a circle, or out of the schema
+        return NOT_APPLIED
+    if len(problem) > 2 * (half := limits.PROBLEM_CHARS // 2):
+        problem = f"{problem[:half]} … {problem[-half:]}"  # the value is in the middle
+    return storable(problem)
+
+
+def _load(text: str) -> Any:
+    return json.loads(unfenced(text), parse_float=_WrittenFloat)
 
 
 def problem_with_schema(schema: Any) -> str:
@@ -76,15 +101,3 @@ def _references(node: Any, place: str) -> Iterator[tuple[str, str]]:
             if name in ("$ref", "$dynamicRef") and isinstance(member, str):
                 yield place, member
             yield from _references(member, f"{place}.{name}")
-
-
-def main() -> None:
-    # It ends itself, so that it cannot spin on after a server that was killed.
-    faulthandler.dump_traceback_later(float(sys.argv[1]), exit=True)
-    subjects = json.load(sys.stdin.buffer, parse_float=_WrittenFloat)
-    check: Any = problem_with_value if len(subjects) == 2 else problem_with_schema
-    print(json.dumps(check(*subjects)))
-
-
-if __name__ == "__main__":
-    main()

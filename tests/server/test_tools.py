@@ -131,7 +131,7 @@ def test_stop_cancels_a_running_call(server, alice, model, notes, awaiting):
     page = alice.stop(page)
     assert (page.answer.status, states()) == ("stopped", ["cancelled"])
     until(lambda: notes.has_returned)
-    until(lambda: not server.usage.children())
+    until(lambda: not notes.processes_of(server))
     alice.retry(page)
     assert "may or may not" in model.next_call().results[0]
     assert notes.written == ["once"]

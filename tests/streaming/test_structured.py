@@ -3,11 +3,14 @@ import io
 import json
 import select
 import socket
+from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
 
 from streaming import limits
+from streaming.children.pool import Pool
+from streaming.structured import validation
 from streaming.structured.parsing import parse
 from streaming.structured.tables import as_csv, main_table
 from streaming.structured.validation import problem_with_schema, problem_with_value
@@ -119,9 +122,21 @@ def test_a_reference_is_never_fetched():
     "schema", ['{"pattern": "^(a+)+$"}', '{"$ref": "#"}'], ids=["pattern", "loop"]
 )
 def test_no_schema_runs_for_ever(monkeypatch, schema):
-    monkeypatch.setattr(limits, "SCHEMA_SECONDS", 1)
+    hasty = Pool("test", replace(validation.BOUNDS, seconds=1))
+    monkeypatch.setattr(validation, "_pool", hasty)
     value = json.dumps("a" * 60 + "!")
     assert "could not be applied" in run(problem_with_value(schema, value))
+
+
+def test_a_check_that_takes_too_much_memory_fails_alone(monkeypatch):
+    small = Pool("test", replace(validation.BOUNDS, megabytes=100))
+    monkeypatch.setattr(validation, "_pool", small)
+    schema = {"$defs": {"0": {"type": "null"}}, "$ref": "#/$defs/12"}
+    for level in range(12):  # 4,096 errors, and each quotes the value
+        schema["$defs"][str(level + 1)] = {"anyOf": [{"$ref": f"#/$defs/{level}"}] * 2}
+    problem = run(problem_with_value(json.dumps(schema), json.dumps("a" * 100_000)))
+    assert "could not be applied" in problem
+    assert run(problem_with_value(json.dumps(schema), "null")) == ""
 
 
 @pytest.mark.parametrize(

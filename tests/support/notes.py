@@ -3,8 +3,10 @@
 import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.support.forks import Forked
@@ -31,6 +33,15 @@ class Notes:
     @property
     def has_returned(self):
         return (self._folder / "returned").exists()
+
+    def processes_of(self, server):
+        """Those that the server started for its calls over stdio."""
+        found = []
+        for child in server.usage.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                if str(self._folder) in child.cmdline():
+                    found.append(child)
+        return found
 
 
 @pytest.fixture
