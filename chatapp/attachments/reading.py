@@ -39,7 +39,7 @@ _pool = Pool("uploads", BOUNDS)
 
 
 def read_upload(
-    owner_id: int, name: str, upload: UploadedFile
+    owner_id: int, name: str, upload: "UploadedFile[bytes]"
 ) -> CleanImage | ExtractedText:
     """One user's files are read in turn. A ValidationError says why one is refused."""
     release_connection()
@@ -58,12 +58,14 @@ def _read_in_child(owner_id: int, path: Path, name: str) -> formats.Result:
             return Refusal.SLOW_PDF
         return _REFUSALS[error.cause]
     except Exception as error:  # its message may quote the file
-        logger.error("a file's reader failed", extra={"error": type(error).__name__})
+        frames = getattr(error, "__notes__", [])[-1:]  # the child's
+        details = {"error": type(error).__name__, "frames": frames}
+        logger.error("a file's reader failed", extra=details)
         return Refusal.CRASHED
 
 
 @contextmanager
-def _on_disk(upload: UploadedFile) -> Iterator[Path]:
+def _on_disk(upload: "UploadedFile[bytes]") -> Iterator[Path]:
     if isinstance(upload, TemporaryUploadedFile):
         yield Path(upload.temporary_file_path())
         return

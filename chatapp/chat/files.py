@@ -17,7 +17,7 @@ from streaming.text import storable
 
 
 def store_upload(
-    owner: User, name: str, upload: UploadedFile
+    owner: User, name: str, upload: "UploadedFile[bytes]"
 ) -> tuple[Attachment, str]:
     """Also gives any warning about it. A ValidationError says why it is refused."""
     attachment = Attachment(owner=owner, name=storable(name)[-limits.FILE_NAME_CHARS :])

@@ -57,8 +57,8 @@ def _shrunk(image: Image.Image) -> Image.Image:
         strip = _in_rgba(strip).convert("RGBa").reduce(block)
         box = (0, 0, image.width / block, strip.height)
         narrow.paste(strip.resize((width, strip.height), box=box), (0, top // block))
-    box = (0, 0, width, image.height / block)
-    return narrow.resize((width, height), box=box).convert("RGBA")
+    covered = (0, 0, width, image.height / block)
+    return narrow.resize((width, height), box=covered).convert("RGBA")
 
 
 def _in_rgba(image: Image.Image) -> Image.Image:
