@@ -6,33 +6,27 @@ happen to the process that saves answers.
 
 import asyncio
 import itertools
-import json
-import subprocess
+import math
 import sys
-import threading
-from collections.abc import AsyncGenerator, Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal
+from collections.abc import AsyncGenerator, Iterator
+from concurrent.futures import Future
 
 from streaming import limits
+from streaming.children.child import Bounds, Child
+from streaming.children.protocol import ChildError
 from streaming.deltas import Delta, Reasoning, Text, Usage
 from streaming.prompt import Prompt
-from streaming.providers import errors, openai, openai_stream
-from streaming.providers.fields import Json
+from streaming.providers import errors, local_worker, openai, openai_stream
+from streaming.providers.local_worker import Progress, Token
 from streaming.reasons import Reason, StreamError
 
-# -P keeps this folder off sys.path, where our http.py would hide Python's own.
-_WORKER = [sys.executable, "-P", str(Path(__file__).with_name("local_worker.py"))]
+# A download takes any time, the admin chose the size, and answers have their deadlines.
+BOUNDS = Bounds(seconds=math.inf, megabytes=0, niceness=0)
 
-
-@dataclass(frozen=True)
-class Progress:
-    state: Literal["loading", "downloading", "ready", "failed"] = "loading"
-    done_mb: int = 0
-    total_mb: int = 0
-    error: str = ""
+_ADVICE = (
+    "To use another model, set CHAT_OPENAI_BASE_URL (any OpenAI-compatible server), "
+    "CHAT_OPENAI_API_KEY or CHAT_ANTHROPIC_API_KEY, and start again."
+)
 
 
 class Local:
@@ -54,87 +48,91 @@ class Local:
         return [self.name]
 
     async def prepare(self) -> None:
-        worker = self.start()
-        await asyncio.shield(asyncio.wrap_future(worker.settled))
-        if worker.progress.state == "failed":
-            raise StreamError(Reason.MODEL_UNAVAILABLE, worker.progress.error)
+        await self.start().wait_until_ready()
 
-    async def stream(self, prompt: Prompt) -> AsyncGenerator[Delta, None]:
-        replies: asyncio.Queue[Json] = asyncio.Queue()  # at most one for each token
-        loop = asyncio.get_running_loop()
-        cancel = self.start().ask(
-            prompt, lambda reply: loop.call_soon_threadsafe(replies.put_nowait, reply)
-        )
-        try:
-            while not (reply := await replies.get()).get("closed"):
-                if "error" in reply:
-                    raise errors.reported(reply["error"])
-                if reply["reasoning"]:
-                    yield Reasoning(reply["reasoning"])
-                if reply["text"]:
-                    yield Text(reply["text"])
-                if reply["usage"]:
-                    yield Usage(*reply["usage"])
-                if reply["finish"]:
-                    yield openai_stream.finish(reply["finish"])
-        finally:
-            cancel()
+    def stream(self, prompt: Prompt) -> AsyncGenerator[Delta, None]:
+        return self.start().answer(prompt)
 
 
 class _Worker:
-    """One child process, spoken to in lines of JSON. It exits when we do."""
+    """One attempt to load the model, and then its answers until the process ends."""
 
     def __init__(self, name: str) -> None:
         self.progress = Progress()
-        self.settled: Future[None] = Future()  # it is ready, or it has failed
+        self._settled: Future[None] = Future()  # it is ready, or it has failed
+        self._settled.set_running_or_notify_cancel()  # no waiter can cancel it
+        self._name = name
         self._numbers = itertools.count()
-        self._listeners: dict[int, Callable[[Json], object]] = {}
-        self._sender = ThreadPoolExecutor(1)  # a long prompt can fill the pipe
-        self._process = subprocess.Popen(
-            [*_WORKER, name], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        self._child = Child("local model", BOUNDS)
+        self._child.submit(
+            local_worker.serve, name, in_background=True, on_report=self._hear
+        ).add_done_callback(self._fail)
+
+    async def wait_until_ready(self) -> None:
+        await asyncio.wrap_future(self._settled)
+        if self.progress.state == "failed":
+            raise StreamError(Reason.MODEL_UNAVAILABLE, self.progress.error)
+
+    async def answer(self, prompt: Prompt) -> AsyncGenerator[Delta, None]:
+        await self.wait_until_ready()
+        tokens: asyncio.Queue[Token | None] = asyncio.Queue()  # the output bounds it
+        loop, number = asyncio.get_running_loop(), next(self._numbers)
+
+        def put(token: Token | None) -> None:
+            loop.call_soon_threadsafe(tokens.put_nowait, token)
+
+        answering = self._child.submit(
+            local_worker.answer,
+            number,
+            openai.messages(prompt),
+            prompt.schema if prompt.sends_schema else None,
+            prompt.output_tokens or limits.LOCAL_OUTPUT_TOKENS,
+            in_background=True,
+            on_report=put,
         )
-        threading.Thread(target=self._listen, daemon=True).start()
+        answering.add_done_callback(lambda _: put(None))
+        try:
+            while token := await tokens.get():
+                for delta in _deltas(token):
+                    yield delta
+        finally:
+            if not answering.done():
+                self._child.submit(local_worker.cancel, number)
+        if error := answering.exception():
+            raise errors.reported(_describe(error))
 
-    def ask(
-        self, prompt: Prompt, listener: Callable[[Json], object]
-    ) -> Callable[[], None]:
-        """Start an answer, and return the way to cancel it."""
-        number = next(self._numbers)
-        self._listeners[number] = listener
-        self._sender.submit(
-            self._send,
-            number=number,
-            messages=openai.messages(prompt),
-            schema=prompt.schema if prompt.sends_schema else None,
-            max_tokens=prompt.output_tokens or limits.LOCAL_OUTPUT_TOKENS,
-        )
+    def _hear(self, report: Progress | str) -> None:
+        if isinstance(report, str):
+            _say(report)
+            return
+        self.progress = report
+        if report.state == "failed":
+            _say(f"The local model {self._name} is not available. {report.error}")
+            _say(_ADVICE)
+        if report.state in ("ready", "failed") and not self._settled.done():
+            self._settled.set_result(None)
 
-        def cancel() -> None:
-            del self._listeners[number]
-            self._sender.submit(self._send, number=number)
+    def _fail(self, serving: Future[None]) -> None:
+        if self.progress.state != "failed" and (error := serving.exception()):
+            self._hear(Progress("failed", error=_describe(error)))
 
-        return cancel
 
-    def _send(self, **order: object) -> None:
-        assert self._process.stdin
-        self._process.stdin.write(json.dumps(order).encode() + b"\n")
-        self._process.stdin.flush()
+def _deltas(token: Token) -> Iterator[Delta]:
+    if token.reasoning:
+        yield Reasoning(token.reasoning)
+    if token.text:
+        yield Text(token.text)
+    if token.usage:
+        yield Usage(*token.usage)
+    if token.finish:
+        yield openai_stream.finish(token.finish)
 
-    def _listen(self) -> None:
-        for line in self._process.stdout or ():
-            if not line.endswith(b"\n"):
-                break
-            reply = json.loads(line)
-            if "state" in reply:
-                self._update(Progress(**reply))
-            elif listener := self._listeners.get(reply["number"]):
-                listener(reply)
-        exit_note = f"Its process ended with status {self._process.wait()}."
-        self._update(Progress("failed", error=self.progress.error or exit_note))
-        for listener in list(self._listeners.values()):
-            listener({"error": exit_note})
 
-    def _update(self, progress: Progress) -> None:
-        self.progress = progress
-        if progress.state in ("ready", "failed") and not self.settled.done():
-            self.settled.set_result(None)
+def _describe(error: BaseException) -> str:
+    if isinstance(error, ChildError) and error.status is not None:
+        return f"Its process ended with status {error.status}."
+    return str(error)
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)

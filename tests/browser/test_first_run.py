@@ -2,40 +2,18 @@
 
 import json
 import re
-from importlib.util import find_spec
 
 import httpx
 import pytest
-from huggingface_hub import snapshot_download
 from playwright.sync_api import expect
 
 from chatapp.accounts.models import User
 from tests.support.holdfast import manage
-from tests.support.needs import missing
+from tests.support.local_model import NO_PROVIDER, TINY_MODEL
 from tests.support.services import free_port
 from tests.support.tab import Tab
 
 PASSWORD = "a long walk by the sea"
-NO_PROVIDER = {"CHAT_OPENAI_BASE_URL": None, "CHAT_OPENAI_MODELS": None}
-TINY_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-
-
-@pytest.fixture(scope="session")
-def mistralrs():
-    if not find_spec("mistralrs"):
-        missing("mistralrs has no build for this platform.")
-
-
-@pytest.fixture(scope="session")
-def tiny_model(mistralrs):
-    try:
-        snapshot_download(
-            TINY_MODEL,
-            allow_patterns=["*.json", "*.safetensors"],
-            ignore_patterns="*/*",
-        )
-    except (OSError, httpx.HTTPError):
-        missing(f"{TINY_MODEL} could not be downloaded from Hugging Face.")
 
 
 def test_the_printed_link_makes_the_first_admin_once(server, context):

@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 PATIENCE = 30
 
 
-def until(condition):
+def until(condition, patience=PATIENCE):
     """Return the condition's first true value."""
     started = time.monotonic()
     while not (value := condition()):
         waited = time.monotonic() - started
-        assert waited < PATIENCE, "the condition never came true"
+        assert waited < patience, "the condition never came true"
         time.sleep(min(0.02 + waited / 10, 0.25))  # looking takes CPU from the server
     return value
 

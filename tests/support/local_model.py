@@ -1,0 +1,31 @@
+"""A real model, small enough for a test."""
+
+from importlib.util import find_spec
+
+import httpx
+import pytest
+
+from tests.support.needs import missing
+
+NO_PROVIDER = {"CHAT_OPENAI_BASE_URL": None, "CHAT_OPENAI_MODELS": None}
+TINY_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@pytest.fixture(scope="session")
+def mistralrs():
+    if not find_spec("mistralrs"):
+        missing("mistralrs has no build for this platform.")
+
+
+@pytest.fixture(scope="session")
+def tiny_model(mistralrs):
+    from huggingface_hub import snapshot_download
+
+    try:
+        snapshot_download(
+            TINY_MODEL,
+            allow_patterns=["*.json", "*.safetensors"],
+            ignore_patterns="*/*",
+        )
+    except (OSError, httpx.HTTPError):
+        missing(f"{TINY_MODEL} could not be downloaded from Hugging Face.")
