@@ -2,11 +2,14 @@
 
 import asyncio
 import logging
+import math
 import threading
 import time
 from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
 from typing import Generic, TypeVar
 
+from chatapp.connections import release_connection
 from streaming import limits
 from streaming.reasons import Reason, StreamError
 
@@ -14,43 +17,59 @@ logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+_DONE: Future[None] = Future()
+_DONE.set_result(None)
+
 
 class Listing(Generic[T]):
-    """It keeps the last good list. Reading may block, so do that on a thread."""
+    """It keeps the last good list, and fetches a newer on a thread of its own."""
 
     def __init__(
         self, name: str, fetch: Callable[[], Awaitable[list[T]]], seconds: float
     ) -> None:
         self.name = name
         self.failure: Reason | None = None
+        self.last_good: list[T] = []
         self._fetch = fetch
         self._seconds = seconds
-        self.last_good: list[T] = []
         self._fresh_until = 0.0
+        self._fetched: Future[None] = Future()
         self._lock = threading.Lock()
 
-    def items(self, *, wait: bool = True) -> list[T]:
+    def refresh(self) -> Future[None]:
+        """Begin a fetch if one is due. Waiting on the future takes no thread.
+
+        It is done once there is a list, however old, or the fetch has failed.
+        """
         with self._lock:
             if time.monotonic() >= self._fresh_until:
-                self._fresh_until = time.monotonic() + self._seconds + 1
-                self._refreshing = threading.Thread(target=self._refresh, daemon=True)
-                self._refreshing.start()
-        if wait and not self.last_good:  # with a list in hand, none waits for a newer
-            self._refreshing.join()
-        return self.last_good
+                self._fresh_until = math.inf
+                self._fetched = Future()
+                self._fetched.set_running_or_notify_cancel()  # no waiter can cancel it
+                threading.Thread(target=self._update, daemon=True).start()
+            return _DONE if self.last_good else self._fetched
 
-    def _refresh(self) -> None:
-        started = time.monotonic()
+    def wait(self) -> None:
+        """For a thread. A coroutine awaits the future of `refresh` instead."""
+        if not (fetched := self.refresh()).done():
+            release_connection()
+            fetched.result()
+
+    def _update(self) -> None:
+        started, fetched = time.monotonic(), self._fetched
+        pause: float = self._seconds
         try:
             self.last_good, self.failure = asyncio.run(self._fetch_in_time()), None
-            pause: float = limits.LIST_CACHE_SECONDS
+            pause = limits.LIST_CACHE_SECONDS
         except StreamError as error:
             self.failure = error.reason
             details = {"source": self.name, "reason": error.reason}
             logger.warning("a list could not be fetched", extra=details)
-            # The slower it fails, the more rarely a page is made to wait for it.
+            # The slower it fails, the more rarely anyone is made to wait for it.
             pause = (time.monotonic() - started) * limits.LIST_PATIENCE
-        self._fresh_until = time.monotonic() + pause
+        finally:
+            self._fresh_until = time.monotonic() + pause
+            fetched.set_result(None)
 
     async def _fetch_in_time(self) -> list[T]:
         try:

@@ -28,7 +28,14 @@ class Source:
         self._listing = Listing(name, self.fetch, limits.MODEL_LIST_SECONDS)
 
     def models(self) -> list[str]:
-        return self.named or self._listing.items()
+        if self.named:
+            return self.named
+        # Every page and Send comes here, so a silent provider is waited for only once.
+        if self._listing.failure is Reason.DEADLINE:
+            self._listing.refresh()
+        else:
+            self._listing.wait()
+        return self._listing.last_good
 
     def problem(self) -> str:
         """Why it has no models."""

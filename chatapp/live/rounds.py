@@ -1,6 +1,5 @@
 """What surrounds one generation: calls to run before it, and checks after it."""
 
-import asyncio
 import json
 from collections.abc import Mapping, Sequence
 
@@ -30,7 +29,7 @@ async def tools_for(answer_id: int, offer: Offer) -> dict[str, Tool]:
     names = await database.insist(_picked_names, answer_id)
     if not (names and offer.takes_tools):
         return {}
-    return await asyncio.to_thread(toolbox.picked, names)
+    return await toolbox.picked_async(names)
 
 
 def _picked_names(answer_id: int) -> list[str]:

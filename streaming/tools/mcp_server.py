@@ -9,10 +9,12 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from streaming import limits
+from streaming.children.tether import tethered
 from streaming.providers.http import is_loopback
 from streaming.reasons import Reason, StreamError
 from streaming.text import storable
 from streaming.tools.base import Tool, ToolError, legal_name
+from streaming.tools.own_loop import run_on_own_loop
 from streaming.tools.wording import Failure, Omission
 
 if TYPE_CHECKING:
@@ -32,6 +34,7 @@ class McpServer:
     safe: Sequence[str] = ()  # its own claims about a tool count for nothing
 
     async def tools(self) -> list[Tool]:
+        """This imports the library, so keep it off the event loop of the answers."""
         try:
             async with self._connected() as client:
                 page = await client.list_tools()
@@ -53,6 +56,10 @@ class McpServer:
         ]
 
     async def _call(self, name: str, arguments: dict[str, Any]) -> str:
+        # The library imports, loads certificates and checks a result without yielding.
+        return await run_on_own_loop(self._connect_and_call(name, arguments))
+
+    async def _connect_and_call(self, name: str, arguments: dict[str, Any]) -> str:
         result = None
         try:
             async with self._connected() as client:
@@ -86,8 +93,9 @@ class McpServer:
                 await stack.enter_async_context(http)
                 transport = streamable_http_client(self.url, http_client=http)
             else:
+                command, *args = tethered([self.command, *self.args])
                 process = StdioServerParameters(
-                    command=self.command, args=list(self.args), env=dict(self.env)
+                    command=command, args=args, env=dict(self.env)
                 )
                 # Its own log may quote arguments, which ours never does.
                 nowhere = stack.enter_context(open(os.devnull, "w"))  # noqa: ASYNC230, PTH123, SIM115
