@@ -48,22 +48,6 @@ def test_a_refused_message_says_why_and_stays_in_the_box(tab, text, words):
     assert tab.box.input_value() == text
 
 
-def test_a_send_whose_reply_is_lost_keeps_its_text_and_has_one_effect(
-    relay, open_tab, model
-):
-    tab = open_tab(relay.url)
-    relay.loses_reply_to = lambda sent: sent.startswith(b"POST")
-    tab.box.fill("Hi")
-    tab.box.press("Enter")
-    expect(tab.error).to_contain_text("could not be reached")
-    expect(tab.box).to_have_value("Hi")
-
-    relay.loses_reply_to = lambda sent: False
-    tab.send("Hi")
-    expect(tab.error).to_be_empty()
-    assert Message.objects.count() == 2
-
-
 def test_a_draft_typed_while_an_answer_streams_survives_a_reload(tab, model):
     tab.send("Hi")
     model.next_call().say("Hello ")

@@ -202,7 +202,8 @@ WATCH = """article => {
 def test_a_frame_touches_nothing_but_its_answer_however_long_the_chat(open_chat, model):
     tab = open_chat(long_chat(500))
     tab.send("Write at length")
-    call = model.next_call()
+    call = model.next_call().say("Begun.\n\n")
+    tab.shows("Begun.")
     tab.answer.evaluate(WATCH)
     for number in range(25):
         call.say("A **line** of the answer.\n\n" * 75 + f"Mark {number}.\n\n")
