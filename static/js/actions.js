@@ -1,5 +1,6 @@
 // What the user asks of the server runs in turn, so that a Send waits for the Stop before it.
 
+import { on } from "./dom.js";
 import { clearErrors, showError } from "./errors.js";
 import { Refusal } from "./refusal.js";
 
@@ -27,6 +28,14 @@ export function act(name, action) {
     }
   };
   queue = queue.then(run, run);
+}
+
+/**
+ * @param {string} selector
+ * @param {(element: any) => Promise<unknown>} action
+ */
+export function onPress(selector, action) {
+  on("click", selector, (element) => act(selector, () => action(element)));
 }
 
 /** @param {unknown} error any other than a Refusal is thrown on */

@@ -16,6 +16,19 @@ export function addressWith(query) {
   return url;
 }
 
+/** What the page now shows, and what the server must know in order to show it again. */
+export function currentAddress() {
+  const { branch, model, sending } = tab.state;
+  const last = Number(find("#thread > :last-child").dataset.id);
+  const before = hasLater() ? String(last + 1) : "";
+  return addressWith({ at: branch, before, model, sent: sending?.requestId });
+}
+
+/** Whether the branch goes on below the messages that are shown. */
+export function hasLater() {
+  return find("#later").hasChildNodes();
+}
+
 export function updateAddress() {
   const { leaf, newest } = find("#facts").dataset;
   history.replaceState(null, "", addressWith({ at: newest === undefined ? leaf : "" }));

@@ -27,6 +27,10 @@ export class Attachments {
     for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
       document.addEventListener(type, (event) => this.#drag(event));
     }
+    // Until it has arrived, a file is the one part of a draft that leaving would lose.
+    addEventListener("beforeunload", (event) => {
+      if (this.#list.querySelector("[aria-busy]")) event.preventDefault();
+    });
   }
 
   /** Waits for the uploads under way, and says whether all of them worked. */

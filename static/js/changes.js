@@ -24,7 +24,7 @@ export function watchChanges(page) {
 class Watcher {
   #page;
   #timer = 0;
-  #wasSignedOut = false;
+  #token = cookie("csrftoken");
   /** @type {Element[]} errors that have been up for a whole wait, and so could be read */
   #readErrors = [];
 
@@ -44,15 +44,14 @@ class Watcher {
     clearTimeout(this.#timer);
     if (document.hidden) return;
     try {
+      // Someone has signed in from another tab, so this page's forms would be refused.
+      if (cookie("csrftoken") !== this.#token) return location.reload();
       await this.#page.refresh({ always });
       for (const line of this.#readErrors) line.remove();
       clearErrors("gone");
-      // Signed in again in another tab: this page's tokens are the old session's.
-      if (this.#wasSignedOut) location.reload();
     } catch (error) {
-      const reason = error instanceof Refusal && error.reason;
-      this.#wasSignedOut ||= reason === "signed_out";
-      if (reason !== "connection_lost") showRefusal(error);
+      const isOffline = error instanceof Refusal && error.reason === "connection_lost";
+      if (!isOffline) showRefusal(error);
     } finally {
       this.wait();
     }
@@ -62,8 +61,13 @@ class Watcher {
 /** Whether the server has so far used another zone. */
 function tellTimeZone() {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-  const known = /(?:^|; )timezone=([^;]*)/.exec(document.cookie)?.[1] ?? "UTC";
+  const known = cookie("timezone") ?? "UTC";
   const secure = location.protocol === "https:" ? "; secure" : "";
   document.cookie = `timezone=${timeZone}; path=/; max-age=${YEAR_SECONDS}${secure}`;
   return known !== timeZone;
+}
+
+/** @param {string} name */
+function cookie(name) {
+  return new RegExp(`(?:^|; )${name}=([^;]*)`).exec(document.cookie)?.[1];
 }

@@ -7,11 +7,10 @@ import { find } from "./dom.js";
 import { clearErrors } from "./errors.js";
 import { Refusal } from "./refusal.js";
 import { fieldsOf, postQuietly } from "./requests.js";
+import { sendQuestion } from "./sending.js";
 import { tab } from "./tab.js";
 
 /** @import { Page } from "./page.js" */
-
-const DOUBLE_CLICK_MS = 600; // systems allow about 500 between the two clicks
 
 export class Composer {
   #form = /** @type {HTMLFormElement} */ (find("#composer"));
@@ -22,12 +21,14 @@ export class Composer {
   /** @param {Page} page */
   constructor(page) {
     this.#page = page;
+    // Or Back would fill the form as it was then, over the draft as it is now.
+    this.#form.autocomplete = "off";
     this.#restoreText();
     this.#box.addEventListener("input", () => this.#reportText());
     tab.addEventListener("sent", () => this.#showText());
     this.#form.addEventListener("submit", (event) => this.#submit(event));
-    guardAgainstDoubleClick(find("#send"), find("#stop"));
-    guardAgainstDoubleClick(find("#stop"), find("#send"));
+    // What was wrong with a message may be mended by any change to it.
+    document.addEventListener("input", () => clearErrors("refused"));
     if (!document.querySelector("form.edit")) focusComposer();
   }
 
@@ -83,12 +84,14 @@ export class Composer {
 
   /** @param {string} text */
   async #send(text) {
+    const isSecondEnter = !text && !tab.state.files.length && find("#send").hidden;
+    if (isSecondEnter) return;
     if (text.length > config.messageChars * 2) throw new Refusal(config.words.tooLong);
     this.#reportText();
     const fields = this.#fields(text);
     const fileIds = tab.state.files.map(({ id }) => id);
     for (const id of fileIds) fields.append("attachment", id);
-    await this.#page.send(location.pathname, fields, { text, fileIds });
+    await sendQuestion(this.#page, location.pathname, fields, { text, fileIds });
     focusComposer();
   }
 
@@ -105,19 +108,3 @@ export function focusComposer() {
   if (!matchMedia("(pointer: fine)").matches) return;
   find("textarea[name=content]").focus({ preventScroll: true });
 }
-
-/**
- * Send and Stop take each other's place, so a second click would press the other.
- * @param {HTMLButtonElement} button
- * @param {HTMLButtonElement} other
- */
-function guardAgainstDoubleClick(button, other) {
-  button.addEventListener("click", (event) => {
-    if (event.detail > 1) event.preventDefault();
-    other.disabled = true;
-    setTimeout(() => (other.disabled = false), DOUBLE_CLICK_MS);
-  });
-}
-
-// What was wrong with a message may be mended by any change to it.
-document.addEventListener("input", () => clearErrors("refused"));

@@ -4,6 +4,7 @@ import { act } from "./actions.js";
 import { focusComposer } from "./composer.js";
 import { find } from "./dom.js";
 import { fieldsOf, requestPage } from "./requests.js";
+import { sendQuestion } from "./sending.js";
 import { tab } from "./tab.js";
 
 /** @import { Page } from "./page.js" */
@@ -102,7 +103,7 @@ class Editor {
   async #send() {
     this.#report();
     const question = { text: this.#box.value, editOf: this.#id };
-    await this.#page.send(this.#form.action, fieldsOf(this.#form), question);
+    await sendQuestion(this.#page, this.#form.action, fieldsOf(this.#form), question);
     focusComposer();
   }
 

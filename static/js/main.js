@@ -1,33 +1,38 @@
-import { act } from "./actions.js";
+import { onPress } from "./actions.js";
 import { returnToBranch } from "./address.js";
 import { watchChanges } from "./changes.js";
 import { enableChoices } from "./choices.js";
 import { Composer } from "./composer.js";
 import { enableCodeCopy } from "./copy.js";
-import { find, on } from "./dom.js";
+import { find } from "./dom.js";
+import { guardAgainstDoubleClicks } from "./double-clicks.js";
 import { enableFootnotes } from "./footnotes.js";
 import { enableKeys } from "./keys.js";
 import { enableMessageActions } from "./messages.js";
+import { enableNavigation } from "./navigation.js";
 import { Page } from "./page.js";
 import { load } from "./requests.js";
 import "./sign-out.js";
 
 if (!returnToBranch()) start();
 
+// A page that the browser kept for Back remembers a draft that may since have changed.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
 function start() {
   const page = new Page();
   enableChoices();
   enableKeys(new Composer(page));
+  guardAgainstDoubleClicks();
   enableMessageActions(page);
+  enableNavigation(page);
   enableCodeCopy(find("#thread"));
   enableFootnotes(find("#thread"));
   watchChanges(page);
 
-  on("click", "a[data-dialog]", (link) => {
-    act("dialog", async () => {
-      const { openDialog } = await load(() => import("./dialog.js"));
-      await openDialog(page, link);
-    });
+  onPress("a[data-dialog]", async (link) => {
+    const { openDialog } = await load(() => import("./dialog.js"));
+    await openDialog(page, link);
   });
   if (document.querySelector("#local-model:not([data-state=ready])")) {
     import("./local-model.js").then(({ watchLocalModel }) => watchLocalModel());

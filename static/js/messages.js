@@ -1,6 +1,6 @@
-// The links and buttons around the messages. But for Copy, all work without this too.
+// Copying, editing and rating a message. But for Copy, all work without this too.
 
-import { act, showRefusal } from "./actions.js";
+import { act, onPress, showRefusal } from "./actions.js";
 import { config } from "./config.js";
 import { copyText } from "./copy.js";
 import { find, on } from "./dom.js";
@@ -14,25 +14,10 @@ import { tab } from "./tab.js";
 export function enableMessageActions(page) {
   onPress("[data-copy]", copyMessage);
   onPress("[data-edit]", (link) => edit(page, link.closest("article")));
-  onPress(".versions a[href]", (link) => page.showVersion(link));
-  onPress("#elsewhere a", (link) => page.showEnd(link.href));
-  onPress("#earlier a", () => page.loadEarlier());
-  onPress("#later a", () => page.loadLater());
-  onPress("#chats .more", (link) => page.turnSidebar(link.href));
-  on("click", "#latest", () => act("latest", () => page.jumpToLatest()));
   on("click", "[data-rate]", (thumb) => act(thumb.formAction, () => rate(thumb)));
-  on("click", ".outcome button", decideOnce);
 
   page.addEventListener("shown", () => reopenEditors(page).catch(showRefusal));
   reopenEditors(page).then((editor) => editor?.focus(), showRefusal);
-}
-
-/**
- * @param {string} selector
- * @param {(element: any) => Promise<unknown>} action
- */
-function onPress(selector, action) {
-  on("click", selector, (element) => act(selector, () => action(element)));
 }
 
 /** @param {HTMLElement} button */
@@ -55,15 +40,6 @@ async function fetchSource(url) {
 async function rate(thumb) {
   const rating = await load(() => import("./rating.js"));
   await rating.rate(thumb);
-}
-
-/**
- * The second click of a double one would fall on the next call's button.
- * @param {HTMLButtonElement} button
- * @param {MouseEvent} event
- */
-function decideOnce(button, { detail }) {
-  if (detail < 2) button.form?.requestSubmit(button);
 }
 
 /**

@@ -1,27 +1,24 @@
 // The page as the server renders it. Every change ends by merging a fresh copy in.
 
-import { addressWith, updateAddress } from "./address.js";
+import { currentAddress, hasLater, updateAddress } from "./address.js";
 import { mergeChoices } from "./choices.js";
 import { find } from "./dom.js";
 import { clearErrors } from "./errors.js";
-import { merge, swap } from "./merge.js";
-import { Refusal } from "./refusal.js";
+import { merge } from "./merge.js";
 import { requestPage } from "./requests.js";
 import { Running } from "./running.js";
 import { Scroller } from "./scroller.js";
 import { tab } from "./tab.js";
 
-/** @import { Sending } from "./tab.js" */
-
-const REQUEST_ID = "#composer [name=request_id]";
+export const REQUEST_ID = "#composer [name=request_id]";
 
 /** Says "shown" after each merge. */
 export class Page extends EventTarget {
-  #thread = find("#thread");
-  #scroller = new Scroller(() => this.keepBranch());
+  scroller = new Scroller(() => this.keepBranch());
   #running = new Running(this);
-  #merges = 0; // a refresh that another merge overtakes is out of date
-  #visits = 0; // under way
+  #merges = 0;
+  /** @type {Set<Promise<unknown>>} the user's own requests, which refreshes give way to */
+  #visits = new Set();
 
   constructor() {
     super();
@@ -40,27 +37,47 @@ export class Page extends EventTarget {
   }
 
   /**
-   * Posts a question, so that it is stored once however often a reply gets lost.
-   * @param {string} url
-   * @param {URLSearchParams} fields
-   * @param {Omit<Sending, "requestId">} question
+   * Takes in what has changed elsewhere. If the page moves on meanwhile, it asks again.
+   * @param {{ always?: boolean, outdated?: Element }} [options]
+   * @returns {Promise<void>}
    */
-  async send(url, fields, question) {
-    const inDoubt = tab.state.sending;
-    if (inDoubt) {
-      await this.#visit(this.#currentAddress());
-      if (!tab.state.sending && inDoubt.editOf === question.editOf) return;
-    }
-    const requestId = tab.state.sending?.requestId ?? find(REQUEST_ID).getAttribute("value") ?? "";
-    fields.set("request_id", requestId);
-    tab.update({ sending: { ...question, requestId } });
+  async refresh({ always, outdated } = {}) {
+    await Promise.allSettled(this.#visits);
+    const merges = this.#merges;
+    const { branch } = tab.state;
+    const stamp = always || outdated ? "" : find("#thread").dataset.stamp;
+    const { status, html } = await requestPage(currentAddress(), {
+      headers: stamp ? { "If-None-Match": stamp } : {},
+    });
+    if (status === 304) return;
+    const isOvertaken = this.#visits.size || merges !== this.#merges || branch !== tab.state.branch;
+    if (isOvertaken) await this.refresh({ always, outdated });
+    else this.#takeIn(html, outdated);
+  }
+
+  /** A refresh that may fail, since the next one tries again. */
+  refreshQuietly() {
+    this.refresh().catch(() => {});
+  }
+
+  /**
+   * Fetches a copy for the caller to show. No refresh changes the page meanwhile.
+   * @param {string | URL} url
+   * @param {RequestInit} [options]
+   */
+  async visit(url, options) {
+    const reply = requestPage(url, options);
+    this.#visits.add(reply);
     try {
-      await this.post(url, fields, { isQuestion: true });
-    } catch (error) {
-      const isInDoubt = error instanceof Refusal && error.reason === "connection_lost";
-      if (!isInDoubt) tab.update({ sending: null });
-      throw error;
+      return (await reply).html;
+    } finally {
+      this.#visits.delete(reply);
     }
+  }
+
+  /** A refresh that the user waits for. */
+  async revisit() {
+    this.#takeIn(await this.visit(currentAddress()));
   }
 
   /**
@@ -71,116 +88,35 @@ export class Page extends EventTarget {
    */
   async post(url, body, { isQuestion } = {}) {
     this.#running.prepare();
-    const html = await this.#fetchInTurn(url, { method: "POST", body });
+    const html = await this.visit(url, { method: "POST", body });
     tab.pick({ model: body.get("model") ?? "" });
     if (isQuestion) tab.confirmSent();
     this.#showAsked(html);
   }
 
+  /** @param {Document} html a branch that the user has gone to */
+  showBranch(html) {
+    tab.pick({ branch: find("#facts", html).dataset.leaf });
+    this.show(html);
+    updateAddress();
+  }
+
   /**
-   * Takes in what has changed elsewhere.
-   * @param {{ always?: boolean, outdated?: Element }} [options]
+   * @param {Document} html
+   * @param {Element} [outdated]
    */
-  async refresh({ always, outdated } = {}) {
-    const [merges, branch] = [this.#merges, tab.state.branch];
-    const stamp = always || outdated ? "" : this.#thread.dataset.stamp;
-    const { status, html } = await requestPage(this.#currentAddress(), {
-      headers: stamp ? { "If-None-Match": stamp } : {},
-    });
-    const isOvertaken = this.#visits || merges !== this.#merges || branch !== tab.state.branch;
-    if (status !== 304 && !isOvertaken) this.#takeIn(html, outdated);
+  show(html, outdated) {
+    if (html.documentElement.lang !== document.documentElement.lang) location.reload();
+    mergeChoices(html);
+    merge(html, outdated);
+    if (tab.state.branch || hasLater()) this.keepBranch();
+    this.noteMerge();
   }
 
-  /** A refresh that may fail, since the next one tries again. */
-  refreshQuietly() {
-    this.refresh().catch(() => {});
-  }
-
-  /** @param {HTMLAnchorElement} arrow stays under the pointer, and keeps the focus */
-  async showVersion(arrow) {
-    const { href, hash, rel } = arrow;
-    const html = await this.#fetchInTurn(href);
-    const pager = () => find(`${hash} .versions`);
-    const from = arrow.closest(".versions");
-    this.#scroller.keepInPlace(from?.isConnected ? from : this.#thread, () => {
-      this.#showOwn(html);
-      return pager();
-    });
-    const onward = pager().querySelector(`[rel=${rel}][href]`) ?? find("[href]", pager());
-    if (onward instanceof HTMLElement) onward.focus({ preventScroll: true });
-  }
-
-  /** @param {string | URL} url */
-  async showEnd(url) {
-    this.#showOwn(await this.#fetchInTurn(url));
-    this.#scroller.jumpToEnd();
-  }
-
-  async jumpToLatest() {
-    if (hasLater()) await this.showEnd(addressWith({ at: find("#facts").dataset.leaf }));
-    else this.#scroller.jumpToEnd();
-    this.#scroller.focus();
-  }
-
-  async loadEarlier() {
-    const first = find("article", this.#thread);
-    const { id } = first.dataset;
-    const html = await this.#fetchInTurn(addressWith({ at: tab.state.branch || id, before: id }));
+  noteMerge() {
     this.#merges++;
-    this.#scroller.keepInPlace(first, () => {
-      this.#thread.prepend(...find("#thread", html).children);
-      swap(find("#earlier"), find("#earlier", html));
-      return first;
-    });
-    this.keepBranch();
+    this.#running.update();
     this.dispatchEvent(new Event("shown"));
-    if (document.activeElement === document.body) this.#scroller.focus();
-  }
-
-  async loadLater() {
-    const last = find("article:last-child", this.#thread);
-    const at = find("#facts").dataset.leaf;
-    const html = await this.#fetchInTurn(addressWith({ at, from: last.dataset.id }));
-    this.#scroller.keepInPlace(last, () => {
-      this.#show(html);
-      return last;
-    });
-    if (document.activeElement === document.body) this.#scroller.focus();
-  }
-
-  /** @param {string} href another page of the list of chats */
-  async turnSidebar(href) {
-    const url = new URL(location.href);
-    url.searchParams.set("page", new URL(href).searchParams.get("page") ?? "");
-    history.replaceState(null, "", url);
-    await this.#visit(this.#currentAddress());
-  }
-
-  /** What the page now shows, and what the server must know in order to show it again. */
-  #currentAddress() {
-    const { branch, model, sending } = tab.state;
-    const last = Number(this.#thread.lastElementChild?.getAttribute("data-id"));
-    const before = hasLater() ? String(last + 1) : "";
-    return addressWith({ at: branch, before, model, sent: sending?.requestId });
-  }
-
-  /** @param {URL} url */
-  async #visit(url) {
-    this.#takeIn(await this.#fetchInTurn(url));
-  }
-
-  /**
-   * No refresh changes the page meanwhile.
-   * @param {string | URL} url
-   * @param {RequestInit} [options]
-   */
-  async #fetchInTurn(url, options) {
-    this.#visits++;
-    try {
-      return (await requestPage(url, options)).html;
-    } finally {
-      this.#visits--;
-    }
   }
 
   /**
@@ -188,7 +124,7 @@ export class Page extends EventTarget {
    * @param {Element} [outdated]
    */
   #takeIn(html, outdated) {
-    if (!find("#facts", html).hasAttribute("data-sent")) return this.#show(html, outdated);
+    if (!find("#facts", html).hasAttribute("data-sent")) return this.show(html, outdated);
     tab.confirmSent();
     clearErrors();
     this.#showAsked(html);
@@ -199,34 +135,9 @@ export class Page extends EventTarget {
     // Only now: after a lost reply, the same id makes a second try harmless.
     find(REQUEST_ID).replaceWith(find(REQUEST_ID, html));
     tab.moveTo(find("#facts", html).dataset.path ?? "");
-    this.#showOwn(html);
+    this.showBranch(html);
     // A jump would put another call's Allow under the pointer.
-    const awaitsDecision = this.#thread.lastElementChild?.querySelector(".outcome button");
-    if (!awaitsDecision) this.#scroller.jumpToEnd();
+    const awaitsDecision = find("#thread > :last-child").querySelector(".outcome button");
+    if (!awaitsDecision) this.scroller.jumpToEnd();
   }
-
-  /** @param {Document} html a branch that the user has gone to */
-  #showOwn(html) {
-    tab.pick({ branch: find("#facts", html).dataset.leaf });
-    this.#show(html);
-    updateAddress();
-  }
-
-  /**
-   * @param {Document} html
-   * @param {Element} [outdated]
-   */
-  #show(html, outdated) {
-    if (html.documentElement.lang !== document.documentElement.lang) location.reload();
-    this.#merges++;
-    mergeChoices(html);
-    merge(html, outdated);
-    if (tab.state.branch || hasLater()) this.keepBranch();
-    this.#running.update();
-    this.dispatchEvent(new Event("shown"));
-  }
-}
-
-function hasLater() {
-  return find("#later").hasChildNodes();
 }

@@ -1,5 +1,6 @@
 // Follows new text, but only while the reader is at the bottom and is not holding on.
 
+import { hasLater } from "./address.js";
 import { find } from "./dom.js";
 
 const TOLERANCE_PX = 40;
@@ -103,7 +104,7 @@ export class Scroller {
 
   #showButton() {
     const isAtEnd = this.#below <= TOLERANCE_PX || (this.#isFollowing && !this.#isPaused);
-    this.#button.toggleAttribute("hidden", isAtEnd && !find("#later").hasChildNodes());
+    this.#button.toggleAttribute("hidden", isAtEnd && !hasLater());
   }
 
   get #below() {

@@ -14,6 +14,7 @@ def send_with_its_reply_cut(relay, tab, box, text):
     box.fill(text)
     box.press("Enter")
     expect(tab.error).to_contain_text("could not be reached")
+    expect(box).to_have_value(text)
     relay.loses_reply_to = lambda sent: False
 
 
@@ -92,6 +93,36 @@ def test_a_double_click_on_send_or_stop_does_not_press_the_other(context, tab, m
     click_twice(tab, "Stop", then="Send")
     tab.refreshed()
     assert (tab.box.input_value(), tab.answers.count()) == ("My draft", 1)
+
+
+def test_a_double_click_presses_nothing_that_takes_the_first_buttons_place(
+    open_chat, model
+):
+    tab = open_chat(chat("One", "First"))
+    tab.double_click(tab.link("Edit"), between=expect(tab.editor).to_be_visible)
+    tab.link("Cancel").click()
+
+    files = [{"name": n, "mimeType": "text/plain", "buffer": b"Hi"} for n in "ab"]
+    tab.page.set_input_files("input[type=file]", files)
+    chips = tab.page.locator("#files li:not([aria-busy])")
+    expect(chips).to_have_count(2)
+    remove = tab.button("Remove a")
+    tab.double_click(remove, between=expect(remove).to_be_hidden)
+    expect(chips).to_have_text(["b"])
+
+    tab.send("Two")
+    assert model.next_call().turns[1] == ("assistant", "First")
+    assert Message.objects.count() == 4
+
+
+def test_a_second_enter_brings_no_complaint(tab, model):
+    tab.send("Hi")
+    posts = []
+    tab.page.on("request", lambda r: r.method == "POST" and posts.append(r))
+    tab.box.press("Enter")
+    tab.link("Edit").click()  # which waits for any Send before it
+    expect(tab.editor).to_be_visible()
+    assert posts == []
 
 
 def test_escape_in_the_search_box_or_after_an_edit_stops_nothing(tab, model):

@@ -75,12 +75,12 @@ def test_a_tab_keeps_its_branch_and_model_when_another_takes_a_different_one(
         tab.refreshed()
         expect(tab.model).to_have_value("openai:alpha")
     tab.page.reload()
-    assert tab.text.inner_text() == "First"
+    tab.shows("First")
     tab.send("Two")
     call = model.next_call()
     assert (call.body["model"], call.turns[1]) == ("alpha", ("assistant", "First"))
     other.page.reload()
-    assert other.text.inner_text() == "Second"
+    other.shows("Second")
     expect(other.model).to_have_value("openai:beta")
 
 
@@ -212,3 +212,85 @@ def test_signing_out_in_one_tab_leaves_no_draft_of_another(tab, open_tab, server
     tab.until(lambda: tab.page.evaluate("sessionStorage.length") == 0)
     tab.page.reload()
     assert tab.page.evaluate("localStorage.length") == 0
+
+
+def test_back_brings_the_draft_as_it_now_is(server, open_tab):
+    tab = open_tab(server.url)
+
+    def write(text):
+        tab.box.fill(text)
+        tab.button("Instructions and tools").click()
+        tab.page.get_by_label("Instructions for this chat").fill(text)
+
+    write("Old")
+    tab.page.goto(f"{server.url}/?page=1")
+    write("New")
+    tab.page.go_back()
+    tab.refreshed()
+    expect(tab.box).to_have_value("New")
+    expect(tab.page.locator("[name=instructions]")).to_have_value("New")
+
+
+def test_a_page_that_the_browser_kept_for_back_is_loaded_afresh(tab):
+    tab.box.fill("My draft")
+    with tab.page.expect_navigation():
+        tab.page.evaluate(
+            "dispatchEvent(new PageTransitionEvent('pageshow', { persisted: true }))"
+        )
+    expect(tab.box).to_have_value("My draft")
+
+
+def test_a_hidden_tab_can_send_after_another_has_signed_in_again(tab, open_tab, model):
+    tab.box.fill("My draft")
+    tab.set_hidden(True)
+    alice = User.objects.get()
+    alice.set_password("a new one")  # which ends her session
+    alice.save()
+    other = open_tab(tab.page.url)
+    other.page.fill("[name=login]", "alice")
+    other.page.fill("[name=password]", "a new one")
+    other.button("Sign in").click()
+    expect(other.box).to_be_visible()
+
+    with tab.page.expect_navigation():
+        tab.set_hidden(False)
+    tab.box.press("Enter")
+    assert model.next_call().turns == [("user", "My draft")]
+
+
+def test_leaving_asks_first_only_while_a_file_uploads(tab):
+    held, asked = [], []
+    tab.page.route("**/attachments/", lambda route: held.append(route))
+    tab.page.on("dialog", lambda dialog: asked.append(dialog.type) or dialog.dismiss())
+    tab.box.click()  # a browser asks only someone who has used the page
+    file = {"name": "a.txt", "mimeType": "text/plain", "buffer": b"Hi"}
+    tab.page.set_input_files("input[type=file]", file)
+    tab.until(lambda: held)
+    tab.page.evaluate("location.reload()")
+    tab.until(lambda: asked)
+
+    held[0].continue_()
+    expect(tab.page.locator("#files li:not([aria-busy])")).to_have_count(1)
+    tab.page.reload()
+    assert asked == ["beforeunload"]
+
+
+def test_a_refresh_that_an_older_one_overtakes_is_not_lost(open_chat):
+    tab, held = open_chat(chat("One", "First")), []
+    tab.page.add_init_script("window.setTimeout = () => 0")  # no later check will help
+    tab.page.reload()
+
+    def hold(route):
+        if len(held) < 2:
+            held.append((route, route.fetch()))
+        else:
+            route.continue_()
+
+    tab.page.route("**/chats/*/?*", hold)
+    for number, title in enumerate(["Older", "Newer"]):
+        chat(title, "Hello")
+        tab.set_hidden(False)
+        tab.until(lambda number=number: len(held) > number)
+    for title, (route, reply) in zip(["Older", "Newer"], held, strict=True):
+        route.fulfill(response=reply)
+        expect(tab.page.locator("#chats")).to_contain_text(title)

@@ -29,6 +29,15 @@ def test_version_arrows_stay_in_place_and_earlier_messages_stay_open(open_chat):
         expect(tab.questions.first).to_have_text("Message 0.")
 
 
+def test_quick_clicks_on_an_arrow_each_turn_a_version(open_chat):
+    conversation = chat("One", "First")
+    for text in ("Second", "Third"):
+        another_answer(conversation.messages.latest("id"), text)
+    tab, texts = open_chat(conversation), iter(["Second", "First"])
+    arrow = tab.link("Previous version")
+    tab.double_click(arrow, between=lambda: tab.shows(next(texts)))
+
+
 @pytest.mark.browser(java_script_enabled=False)
 def test_without_javascript_a_running_version_goes_on_when_paged_back_to(
     open_chat, model

@@ -40,10 +40,19 @@ class Tab:
         return self.page.get_by_role("link", name=name, exact=True)
 
     def send(self, text):
+        self.page.wait_for_load_state()  # until the script runs, Enter makes a line
         before = self.answers.count()
         self.box.fill(text)
         self.box.press("Enter")
         expect(self.answers).to_have_count(before + 1)
+
+    def double_click(self, control, *, between):
+        """As a slow hand does it: the page has changed before the second click."""
+        control.hover()
+        for count in (1, 2):
+            self.page.mouse.down(click_count=count)
+            self.page.mouse.up(click_count=count)
+            between()
 
     def shows(self, text):
         expect(self.text).to_have_text(text)

@@ -1,0 +1,94 @@
+// Moving between a chat's versions, along a long one, and through the list of chats.
+
+import { onPress } from "./actions.js";
+import { addressWith, hasLater } from "./address.js";
+import { find } from "./dom.js";
+import { swap } from "./merge.js";
+import { tab } from "./tab.js";
+
+/** @import { Page } from "./page.js" */
+
+/** @param {Page} page */
+export function enableNavigation(page) {
+  onPress(".versions a[href]", (arrow) => showVersion(page, arrow));
+  onPress("#elsewhere a", (link) => showEnd(page, link.href));
+  onPress("#earlier a", () => loadEarlier(page));
+  onPress("#later a", () => loadLater(page));
+  onPress("#latest", () => jumpToLatest(page));
+  onPress("#chats .more", (link) => turnSidebar(page, link.href));
+}
+
+/**
+ * @param {Page} page
+ * @param {HTMLAnchorElement} arrow stays under the pointer, and keeps the focus
+ */
+async function showVersion(page, arrow) {
+  const { href, hash, rel } = arrow;
+  const html = await page.visit(href);
+  const pager = () => find(`${hash} .versions`);
+  const from = arrow.closest(".versions");
+  page.scroller.keepInPlace(from?.isConnected ? from : find("#thread"), () => {
+    page.showBranch(html);
+    return pager();
+  });
+  const onward = pager().querySelector(`[rel=${rel}][href]`) ?? find("[href]", pager());
+  if (onward instanceof HTMLElement) onward.focus({ preventScroll: true });
+}
+
+/**
+ * @param {Page} page
+ * @param {string | URL} url
+ */
+async function showEnd(page, url) {
+  page.showBranch(await page.visit(url));
+  page.scroller.jumpToEnd();
+}
+
+/** @param {Page} page */
+async function jumpToLatest(page) {
+  if (hasLater()) await showEnd(page, addressWith({ at: find("#facts").dataset.leaf }));
+  else page.scroller.jumpToEnd();
+  page.scroller.focus();
+}
+
+/** @param {Page} page */
+async function loadEarlier(page) {
+  page.keepBranch();
+  const first = find("#thread > :first-child");
+  const html = await page.visit(addressWith({ at: tab.state.branch, before: first.dataset.id }));
+  page.scroller.keepInPlace(first, () => {
+    first.before(...find("#thread", html).children);
+    swap(find("#earlier"), find("#earlier", html));
+    return first;
+  });
+  page.noteMerge();
+  rescueFocus(page);
+}
+
+/** @param {Page} page */
+async function loadLater(page) {
+  const last = find("#thread > :last-child");
+  const at = find("#facts").dataset.leaf;
+  const html = await page.visit(addressWith({ at, from: last.dataset.id }));
+  page.scroller.keepInPlace(last, () => {
+    page.show(html);
+    return last;
+  });
+  rescueFocus(page);
+}
+
+/**
+ * @param {Page} page
+ * @param {string} href another page of the list of chats
+ */
+async function turnSidebar(page, href) {
+  const url = new URL(location.href);
+  url.searchParams.set("page", new URL(href).searchParams.get("page") ?? "");
+  history.replaceState(null, "", url);
+  await page.revisit();
+}
+
+/** @param {Page} page whose pressed link may have gone */
+function rescueFocus(page) {
+  if (document.activeElement === document.body) page.scroller.focus();
+}
