@@ -130,7 +130,8 @@ class SendForm(QuestionForm):
 
 class EditForm(QuestionForm):
     edited = _question_field()
-    remove = forms.Field(required=False, widget=forms.MultipleHiddenInput)  # files' ids
+    # Files' ids. A field named "remove" would hide the form's own method from scripts.
+    removed = forms.Field(required=False, widget=forms.MultipleHiddenInput)
 
     def __init__(self, *args: Any, user: User, attachments: list[Attachment]) -> None:
         super().__init__(*args, user=user)
@@ -138,7 +139,7 @@ class EditForm(QuestionForm):
 
     @property
     def question(self) -> Question:
-        removed = self["remove"].data or []
+        removed = self["removed"].data or []
         kept = [file for file in self._attachments if str(file.id) not in removed]
         return Question(self.cleaned_data["edited"], kept, self.receipt)
 

@@ -55,7 +55,7 @@ def show(
         "problems": menu.problems + _withdrawal_notice(menu, model),
         "setup": None if conversation else SetupForm(request.POST or None, menu=menu),
         "typed": request.POST,
-        "removed": request.POST.getlist("remove"),
+        "removed": request.POST.getlist("removed"),
         "error": error,
         "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
         **following(),

@@ -65,6 +65,7 @@ export class Composer {
     act(url, async () => {
       await postQuietly(url, this.#fields(""));
       if (!this.#page.isFollowing(url)) await this.#page.refresh();
+      if (document.activeElement === document.body) focusComposer(); // its button has gone
     });
   }
 

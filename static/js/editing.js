@@ -3,6 +3,7 @@
 import { act } from "./actions.js";
 import { focusComposer } from "./composer.js";
 import { find } from "./dom.js";
+import { clearErrors } from "./errors.js";
 import { fieldsOf, requestPage } from "./requests.js";
 import { sendQuestion } from "./sending.js";
 import { tab } from "./tab.js";
@@ -113,6 +114,7 @@ class Editor {
     const hasChanges = edit.text !== this.#box.defaultValue || edit.removed.length > 0;
     tab.updateEdit(this.#id, keepsChanges && hasChanges ? { ...edit, isOpen: false } : null);
     this.#form.remove();
+    clearErrors("refused");
     find("[data-edit]", this.#question).focus();
   }
 }

@@ -13,8 +13,15 @@ import { tab } from "./tab.js";
 /** @param {Page} page */
 export function enableMessageActions(page) {
   onPress("[data-copy]", copyMessage);
-  onPress("[data-edit]", (link) => edit(page, link.closest("article")));
-  on("click", "[data-rate]", (thumb) => act(thumb.formAction, () => rate(thumb)));
+  // While a press waits its turn, a refresh may redraw its button. The message stays.
+  on("click", "[data-edit]", (link) => {
+    const question = link.closest("article");
+    act(`edit ${question.id}`, () => edit(page, question));
+  });
+  on("click", "[data-rate]", (thumb) => {
+    const [answer, url] = [thumb.closest("article"), thumb.formAction];
+    act(url, () => rate(answer, url));
+  });
 
   page.addEventListener("shown", () => reopenEditors(page).catch(showRefusal));
   reopenEditors(page).then((editor) => editor?.focus(), showRefusal);
@@ -36,10 +43,13 @@ async function fetchSource(url) {
   return text;
 }
 
-/** @param {HTMLButtonElement} thumb */
-async function rate(thumb) {
+/**
+ * @param {HTMLElement} answer
+ * @param {string} url
+ */
+async function rate(answer, url) {
   const rating = await load(() => import("./rating.js"));
-  await rating.rate(thumb);
+  await rating.rate(answer, url);
 }
 
 /**

@@ -31,7 +31,7 @@ async function showVersion(page, arrow) {
     page.showBranch(html);
     return pager();
   });
-  const onward = pager().querySelector(`[rel=${rel}][href]`) ?? find("[href]", pager());
+  const onward = pager().querySelector(`[rel=${rel}][href]`) ?? find("a[href]", pager());
   if (onward instanceof HTMLElement) onward.focus({ preventScroll: true });
 }
 

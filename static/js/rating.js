@@ -1,17 +1,17 @@
+import { find } from "./dom.js";
 import { fieldsOf, postQuietly } from "./requests.js";
 
 /**
  * The thumbs change in place, so that the pressed one keeps the focus.
- * @param {HTMLButtonElement} button
+ * @param {HTMLElement} answer
+ * @param {string} url that of the pressed thumb
  */
-export async function rate(button) {
-  const url = button.formAction;
-  const footer = /** @type {HTMLElement} */ (button.closest("footer"));
-  const fields = fieldsOf(/** @type {HTMLFormElement} */ (button.form));
+export async function rate(answer, url) {
+  const fields = fieldsOf(find("#composer"));
   fields.delete("content");
   await postQuietly(url, fields);
 
-  for (const thumb of footer.querySelectorAll("button")) {
+  for (const thumb of find("footer", answer).querySelectorAll("button")) {
     const { rate: rating } = thumb.dataset;
     if (!rating) continue;
     const isPressed = url.endsWith(`/${rating}/`);

@@ -17,6 +17,7 @@ export class Running {
   #answer = null;
   /** @type {typeof LiveAnswer | null} */
   #LiveAnswer = null;
+  #runningCount = 0;
 
   /** @param {Page} page */
   constructor(page) {
@@ -41,6 +42,7 @@ export class Running {
     showButtons(stopUrl);
     find("#composer [name=parent]").setAttribute("value", facts.leaf ?? "");
     if (stopUrl) this.#page.keepBranch();
+    this.#noticeEndsElsewhere();
 
     const article = last.dataset.status === "streaming" ? last : undefined;
     if (this.#answer?.article === article) return;
@@ -64,6 +66,13 @@ export class Running {
   /** @param {Element} outdated */
   reload(outdated) {
     return this.#page.refresh({ outdated });
+  }
+
+  /** A refusal may have been waiting for an answer in another chat or version. */
+  #noticeEndsElsewhere() {
+    const count = document.querySelectorAll("#chats .pulse, #elsewhere .pulse").length;
+    if (count < this.#runningCount) clearErrors("busy");
+    this.#runningCount = count;
   }
 
   async #updateWhenLoaded() {

@@ -76,6 +76,10 @@ AUDIT = """async () => (await axe.run()).violations.flatMap(
 OVERFLOW = """[...document.querySelectorAll("html, [data-scroller]")]
     .some((element) => element.scrollWidth > element.clientWidth)"""
 
+# A field named "remove" or "action" takes the place of its form's own.
+SHADOWING = """[...document.forms].flatMap((form) => [...form.elements])
+    .map(({ name }) => name).filter((name) => name in HTMLFormElement.prototype)"""
+
 
 @pytest.mark.parametrize("width", [1280, 390])
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -87,6 +91,7 @@ def test_no_view_breaks_an_axe_rule_or_overflows(
             expect(page.locator(sign).first).to_be_visible()
         page.evaluate(f"window.axe || void function () {{ {axe} }}()")
         assert (page.evaluate(AUDIT), page.evaluate(OVERFLOW)) == ([], False), page.url
+        assert set(page.evaluate(SHADOWING)) <= {"title"}  # which no script reads
 
     tab = open_tab(server.url)
     page = tab.page
@@ -111,7 +116,7 @@ def test_no_view_breaks_an_axe_rule_or_overflows(
     tab.ends("complete")
     tab.button("Regenerate").last.click()
     model.next_call().say("Running, ")
-    tab.link("Edit").first.click()
+    tab.link("Edit").last.click()
     audit(".edit", ".versions")
     tab.link("Chat options").click()
     audit("dialog")

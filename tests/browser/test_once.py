@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from chatapp.chat.models import Message
+from chatapp.spending.models import Allowance
 from tests.support.history import chat
 
 
@@ -160,6 +161,44 @@ def test_an_error_goes_with_its_cause(tab, model):
     expect(tab.error).to_contain_text("old.txt: Read as")
     tab.button("Remove old.txt").click()
     expect(tab.error).to_be_empty()
+
+
+def test_an_edits_error_goes_when_it_is_cancelled(open_chat):
+    tab = open_chat(chat("One", "First"))
+    tab.link("Edit").click()
+    tab.editor.fill("")
+    tab.editor.press("Enter")
+    expect(tab.error).to_contain_text("Type a message")
+    tab.link("Cancel").click()
+    expect(tab.error).to_be_empty()
+
+
+def test_a_refusal_goes_when_the_answer_in_another_chat_ends(alice, open_chat, model):
+    conversation = chat("One", "First")
+    Allowance.objects.update(concurrent_answers=1)
+    alice.send("Elsewhere")
+    tab = open_chat(conversation)
+    tab.box.fill("Two")
+    tab.box.press("Enter")
+    expect(tab.error).to_contain_text("one of your running answers")
+    tab.refreshed()
+    expect(tab.error).to_contain_text("one of your running answers")
+    model.next_call().finish()
+    expect(tab.error).to_be_empty()
+
+
+def test_presses_that_wait_for_a_slow_send_still_take_effect(open_chat):
+    tab, held = open_chat(chat("One", "First")), []
+    tab.page.route(tab.page.url, lambda route: held.append(route), times=1)
+    tab.box.fill("Two")
+    tab.box.press("Enter")
+    tab.until(lambda: held)
+    tab.link("Edit").click()
+    tab.button("Good answer").click()
+    Message.objects.filter(role="assistant").update(rating="bad")  # redraws the thumbs
+    held[0].continue_()
+    expect(tab.editor).to_have_value("One")
+    expect(tab.button("Good answer")).to_have_attribute("aria-pressed", "true")
 
 
 def test_code_that_could_not_be_fetched_is_fetched_when_the_server_is_back(

@@ -36,6 +36,7 @@ def test_quick_clicks_on_an_arrow_each_turn_a_version(open_chat):
     tab, texts = open_chat(conversation), iter(["Second", "First"])
     arrow = tab.link("Previous version")
     tab.double_click(arrow, between=lambda: tab.shows(next(texts)))
+    expect(tab.link("Next version")).to_be_focused()  # since the other has run out
 
 
 @pytest.mark.browser(java_script_enabled=False)
@@ -72,6 +73,7 @@ def test_a_running_answer_that_another_version_hides_can_be_shown_or_stopped(
     tab.button("Stop").click()
     assert hidden.hung_up()
     expect(tab.link("Show it")).to_have_count(0)
+    expect(tab.box).to_be_focused()
     tab.shows("Other")
 
 
