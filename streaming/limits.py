@@ -182,9 +182,9 @@ HIGHLIGHT_LINE_CHARS = 400  # coloured in each line; some lexers are quadratic
 HIGHLIGHT_CONTEXT_LINES = 4  # strings, comments and blocks open at once
 LANGUAGE_CHARS = 32  # the label of a code block
 
-# The sanitizer's verdicts on markup without its text.
-SHAPES = 4096
-SHAPE_CHARS = 1000  # longer markup seldom comes twice
+# The sanitizer's verdicts on tags and formulas.
+VERDICTS = 2048  # all but links and formulas fit in a hundred
+VERDICT_CHARS = 1000  # longer markup seldom comes twice
 
 # What a browser checks before it touches the page. Lengths are UTF-16 units.
 BROWSER = {

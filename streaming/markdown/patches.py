@@ -31,7 +31,7 @@ def edits(old: Element, new: Element, path: list[int]) -> Iterator[Op]:
         elif isinstance(was, Element) and isinstance(now, Element) and _alike(was, now):
             yield from edits(was, now, [*path, index + paired])
         elif len(before) == len(after):
-            yield [path, index + paired, 1, safe_html([now], new.tag)]
+            yield [path, index + paired, 1, safe_html([now])]
         else:
             break
         paired += 1
@@ -39,7 +39,7 @@ def edits(old: Element, new: Element, path: list[int]) -> Iterator[Op]:
     while before and after and to_html(before[-1:]) == to_html(after[-1:]):
         del before[-1], after[-1]
     if before or after:
-        yield [path, index + paired, len(before), safe_html(after, new.tag)]
+        yield [path, index + paired, len(before), safe_html(after)]
 
 
 def _last_shared(old: Link | None, new: Link | None) -> Link | None:

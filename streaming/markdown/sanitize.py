@@ -1,14 +1,18 @@
-"""The one allow-list that all HTML passes on its way out."""
+"""The one allow-list that all HTML passes on its way out.
+
+The sanitizer is asked about each tag with its attributes, and about each formula
+whole. It need not see text, which is escaped, or nesting, which is the tree's.
+"""
 
 import os
-import re
 import threading
 from collections.abc import Callable
 from functools import lru_cache
+from html import escape
 
 from streaming import limits
 
-from .tree import Element, Node, element, to_html
+from .tree import Node, end_tag, start_tag, to_html
 
 PROTOCOLS = {"http", "https", "mailto"}
 
@@ -62,61 +66,64 @@ ALLOWED: dict[str, set[str]] = {
 }
 
 # Outside these ancestors, an HTML parser drops rows and cells.
+_IN_TABLE = ("<table>", "</table>")
+_IN_ROW = ("<table><tbody><tr>", "</tr></tbody></table>")
 _ANCESTORS = {
-    "table": ("<table>", "</table>"),
-    "thead": ("<table><thead>", "</thead></table>"),
-    "tbody": ("<table><tbody>", "</tbody></table>"),
-    "tr": ("<table><tbody><tr>", "</tr></tbody></table>"),
+    "thead": _IN_TABLE,
+    "tbody": _IN_TABLE,
+    "tr": ("<table><tbody>", "</tbody></table>"),
+    "th": _IN_ROW,
+    "td": _IN_ROW,
 }
-
-PLAIN = element("p", attrs={"class": "plain", "dir": "auto"})  # holds text alone
-
-# HTML so regular that no parser could take its text for markup, or the reverse.
-_REGULAR = re.compile(
-    r"""(?: [^<>&\x00-\x08\x0b-\x1f]++ | &(?:amp|lt|gt);
-          | </?[a-z][a-z0-9]*+ (?:[ ][a-z-]++="[^"<>]*+")*+ > )*+""",
-    re.VERBOSE,
-)
-_WORDS = re.compile(r"(?<![^>])[ \t\n]*+[^<]+")  # a text that is not just blanks
 
 _cleaners = threading.local()  # a bleach cleaner mixes up the texts of two threads
 
 
-def safe_html(nodes: list[Node], parent: str = "div") -> str:
-    """Serialize and clean, node by node, since small shapes come again more often."""
-    return "".join(_safe_node(node, parent) for node in nodes)
+def safe_html(nodes: list[Node]) -> str:
+    """Serialize nodes, with every text escaped and only the tags that are allowed."""
+    return _written(nodes, _chosen_sanitizer())
 
 
-def _safe_node(node: Node, parent: str) -> str:
-    html = to_html([node])
-    # Escaping suffices for plain text, which may be huge.
-    is_plain = isinstance(node, Element) and node.attrs is PLAIN.attrs
-    return html if is_plain else sanitize(html, parent)
+def sanitize(html: str) -> str:
+    """A full pass over any HTML. With bleach, it is quadratic in siblings."""
+    return _cleaner(_chosen_sanitizer())(html)
 
 
-def sanitize(html: str, parent: str = "div") -> str:
-    """Clean HTML that is meant to go inside a `parent` element."""
-    if "<" not in html:
-        return html
-    before, after = _ANCESTORS.get(parent, ("", ""))
-    whole = before + html + after
-    name = "nh3" if os.environ.get("CHAT_SANITIZER") == "nh3" else "bleach"
-    if (shape := _shape(whole)) and _passes_unchanged(shape, name):
-        return html
-    return _cleaner(name)(whole).removeprefix(before).removesuffix(after)
+def _chosen_sanitizer() -> str:
+    return "nh3" if os.environ.get("CHAT_SANITIZER") == "nh3" else "bleach"
 
 
-def _shape(html: str) -> str | None:
-    """The same tags and attributes, with an `x` for each escaped text."""
-    if not _REGULAR.fullmatch(html):
-        return None
-    shape = _WORDS.sub("x", html)
-    return shape if len(shape) <= limits.SHAPE_CHARS else None
+def _written(nodes: list[Node], sanitizer: str) -> str:
+    pieces = []
+    for node in nodes:
+        if isinstance(node, str):
+            pieces.append(escape(node, quote=False))
+        elif node.tag == "math":  # its tags mean something else outside it
+            pieces.append(_cleaned(to_html([node]), node.tag, sanitizer))
+        else:
+            end = end_tag(node)
+            empty = _cleaned(start_tag(node) + end, node.tag, sanitizer)
+            content = _written(node.children(), sanitizer)
+            if empty and empty.endswith(end):
+                pieces += [empty.removesuffix(end), content, end]
+            else:  # the tag was refused
+                pieces.append(content)
+    return "".join(pieces)
 
 
-@lru_cache(limits.SHAPES)  # patches bring the same markup again, with other words
-def _passes_unchanged(shape: str, name: str) -> bool:
-    return _cleaner(name)(shape) == shape
+def _cleaned(html: str, tag: str, sanitizer: str) -> str:
+    """What the sanitizer leaves of one `tag` element."""
+    is_short = len(html) <= limits.VERDICT_CHARS
+    return (_remembered_verdict if is_short else _verdict)(html, tag, sanitizer)
+
+
+def _verdict(html: str, tag: str, sanitizer: str) -> str:
+    before, after = _ANCESTORS.get(tag, ("", ""))
+    cleaned = _cleaner(sanitizer)(before + html + after)
+    return cleaned.removeprefix(before).removesuffix(after)
+
+
+_remembered_verdict = lru_cache(limits.VERDICTS)(_verdict)
 
 
 def _cleaner(name: str) -> Callable[[str], str]:

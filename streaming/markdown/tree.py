@@ -93,8 +93,14 @@ def to_html(nodes: Iterable[Node]) -> str:
     )
 
 
+def start_tag(node: Element) -> str:
+    attrs = [f' {name}="{escape(value)}"' for name, value in node.attrs]
+    return f"<{node.tag}{''.join(attrs)}>"
+
+
+def end_tag(node: Element) -> str:
+    return "" if node.tag in VOID_TAGS else f"</{node.tag}>"
+
+
 def _element_html(node: Element) -> str:
-    attrs = "".join(f' {name}="{escape(value)}"' for name, value in node.attrs)
-    if node.tag in VOID_TAGS:
-        return f"<{node.tag}{attrs}>"
-    return f"<{node.tag}{attrs}>{to_html(node.children())}</{node.tag}>"
+    return start_tag(node) + to_html(node.children()) + end_tag(node)

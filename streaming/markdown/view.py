@@ -10,13 +10,14 @@ from streaming import limits
 from .characters import normalize
 from .document import Document, final_tree
 from .patches import Op, edits
-from .sanitize import PLAIN, safe_html
+from .sanitize import safe_html
 from .scanner import Edge
-from .tree import Element, to_html
+from .tree import Element, element, to_html
 
 logger = logging.getLogger(__name__)
 
 _EMPTY = Element("div")
+_PLAIN = element("p", attrs={"class": "plain", "dir": "auto"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +104,7 @@ class View:
             if not progress.is_stuck:
                 return progress.document.tree, progress
             tree = progress.anchor.end(Edge.BROKEN)
-            return tree.plus([PLAIN.plus([progress.rest])]), None
+            return tree.plus([_PLAIN.plus([progress.rest])]), None
         except Exception as error:
             _report(error)
             return _plain(self._text() + text), None
@@ -128,7 +129,7 @@ def render(text: str, *, partial: bool = False, ended: bool = False) -> str:
 
 
 def _plain(text: str) -> Element:
-    return _EMPTY.plus([PLAIN.plus([text])])
+    return _EMPTY.plus([_PLAIN.plus([text])])
 
 
 def _report(error: Exception) -> None:

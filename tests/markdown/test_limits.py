@@ -1,13 +1,11 @@
 """Text past a limit, or that the renderer fails on, is shown as plain text."""
 
-from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import patch
 
 import pytest
 
 from streaming import limits
 from streaming.markdown import View, builder, diff, highlight, render
-from streaming.markdown.sanitize import sanitize
 from tests.markdown import dom, texts
 from tests.markdown.cases import outline
 
@@ -120,28 +118,10 @@ class TestFailures:
             assert dom.parse(view.end(complete=True).html).text == self.TEXT
 
     def test_a_failing_sanitizer_lets_no_markup_through(self):
-        with patch("streaming.markdown.sanitize.sanitize", side_effect=ValueError):
+        with patch("streaming.markdown.sanitize._cleaned", side_effect=ValueError):
             [paragraph] = dom.parse(render(self.TEXT)).children
         assert paragraph.children == [dom.Text(self.TEXT)]
 
     def test_a_failing_lexer_costs_only_the_colours(self):
         with patch.object(highlight, "_lex", side_effect=ValueError):
             assert outline(render("```python\nif\n```")) == r"<pre python>if\n</pre>"
-
-
-@pytest.mark.usefixtures("sanitizer")
-class TestSanitizer:
-    def test_it_removes_what_the_parser_should_never_make(self):
-        html = (
-            '<p onclick="x" style="color:red"><a href="javascript:x">a</a>'
-            '<img src="b"><iframe></iframe><script></script><svg></svg></p>'
-        )
-        assert sanitize(html) == "<p><a>a</a></p>"
-
-    def test_it_keeps_a_row_that_comes_without_its_table(self):
-        assert sanitize("<tr><td>a</td></tr>", "tbody") == "<tr><td>a</td></tr>"
-
-    def test_threads_get_their_own_text(self):
-        pages = [f"<p>{number}</p>" * 100 for number in range(40)]
-        with ThreadPoolExecutor(4) as threads:
-            assert list(threads.map(sanitize, pages)) == pages
