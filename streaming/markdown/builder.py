@@ -10,7 +10,7 @@ from .blocks import Block, Parsed
 from .characters import ELIDED, clean
 from .checkpoint import Checkpoint, is_placeholder, opening_lines
 from .definitions import Definitions
-from .direction import directed, may_turn
+from .direction import directed, may_hold_rtl, may_turn, undirected
 from .highlight import Context, code_line
 from .inline import inline_nodes
 from .lenient import ENDING_CHARS
@@ -53,6 +53,7 @@ class Builder:
         self.checkpoint: Checkpoint | None = None  # a later one than `start`
         self.room = 0  # for plain words that would only lengthen the last text
         self.last_line = len(parsed.lines) - 1
+        self.may_hold_rtl = start.may_hold_rtl or may_hold_rtl(start.source)
 
     def build(self) -> Element:
         return self._container(self.parsed.root, self.start.open, _Place())
@@ -64,10 +65,12 @@ class Builder:
         built = self._content(block, frozen, place)
         if not _has_direction(block):
             return built
+        outer = block.outer and block.kind != "summary"
+        if not self.may_hold_rtl:
+            return undirected(built, outer=outer)
         growing = place is not None and self.edge is Edge.GROWING
         if growing and may_turn(built):
             self.room = 0
-        outer = block.outer and block.kind != "summary"
         return directed(built, outer=outer, growing=growing)
 
     def _content(self, block: Block, frozen: Frozen, place: _Place | None) -> Element:
@@ -119,7 +122,9 @@ class Builder:
         if place.can_freeze and self.edge is Edge.GROWING:
             containers = [block for block in place.blocks if block.kind not in _LISTS]
             source = "\n".join(opening_lines(self.parsed, containers, line) + rest)
-            self.checkpoint = Checkpoint(place.elements + leaf, source, context)
+            self.checkpoint = Checkpoint(
+                place.elements + leaf, source, context, self.may_hold_rtl
+            )
 
     def _text(self, block: Block, frozen: Frozen, place: _Place | None) -> Element:
         built = shell(block)

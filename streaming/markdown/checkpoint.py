@@ -27,9 +27,11 @@ class Checkpoint:
     open: tuple[Element, ...] = (Element("div"),)
     source: str = ""
     code_context: Context = ()
+    may_hold_rtl: bool = False  # in what is frozen
 
     def plus(self, text: str) -> "Checkpoint":
-        return Checkpoint(self.open, self.source + text, self.code_context)
+        source = self.source + text
+        return Checkpoint(self.open, source, self.code_context, self.may_hold_rtl)
 
 
 def is_placeholder(block: Block) -> bool:

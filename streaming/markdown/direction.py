@@ -17,6 +17,8 @@ _WORD = re.compile(
 )
 _ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]+")
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`", re.DOTALL)
+# An entity, or the decoded address of an autolink, may stand for such a letter too.
+_ANY_RTL = re.compile(rf"[{RIGHT_TO_LEFT}]|&#|<[\w+.-]++:")
 _NOT_PROSE = frozenset({"code", "kbd", "math"})
 _LATEX = (("class", "latex"),)
 
@@ -63,6 +65,16 @@ def text_direction(text: str) -> Literal["ltr", "rtl"]:
     return "rtl" if _count_text(prose).is_rtl else "ltr"
 
 
+def may_hold_rtl(source: str) -> bool:
+    """Whether markdown is worth counting. Most has no right-to-left letter at all."""
+    return bool(_ANY_RTL.search(source))
+
+
+def undirected(block: Element, *, outer: bool) -> Element:
+    """As `directed`, for a block that surely has no right-to-left letter."""
+    return _with_dir(block, "auto") if outer else block
+
+
 def directed(block: Element, *, outer: bool, growing: bool) -> Element:
     """The block with its `dir`. An inner one has none unless it runs right to left.
 
@@ -72,11 +84,13 @@ def directed(block: Element, *, outer: bool, growing: bool) -> Element:
     if growing and letters.any_rtl:
         letters = _Letters.of(letters.first)
     if letters.is_rtl:
-        direction = "rtl"
-    elif outer:
-        direction = "ltr" if letters.opens_rtl else "auto"
-    else:
-        return block
+        return _with_dir(block, "rtl")
+    if outer and letters.opens_rtl:
+        return _with_dir(block, "ltr")
+    return undirected(block, outer=outer)
+
+
+def _with_dir(block: Element, direction: str) -> Element:
     return Element(block.tag, (*block.attrs, ("dir", direction)), block.last)
 
 
