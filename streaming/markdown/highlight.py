@@ -5,7 +5,7 @@ earlier lines that opened a string, comment or block which is still open. A
 probe word after the line shows what is open, by the token type that it gets.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -74,6 +74,7 @@ def code_line(
     return [element("span", *nodes, ending)] if line or ending else [], next_context
 
 
+@lru_cache(maxsize=64)  # the last whole line comes up again in the next frame
 def _colour(line: str, language: str, context: Context) -> tuple[list[Node], Context]:
     name = _ALIASES.get(language, language)
     if not line or name not in _languages():

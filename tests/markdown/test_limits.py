@@ -124,4 +124,5 @@ class TestFailures:
 
     def test_a_failing_lexer_costs_only_the_colours(self):
         with patch.object(highlight, "_lex", side_effect=ValueError):
-            assert outline(render("```python\nif\n```")) == r"<pre python>if\n</pre>"
+            html = render("```python\nif never_seen\n```")
+        assert outline(html) == r"<pre python>if never_seen\n</pre>"
