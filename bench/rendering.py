@@ -7,20 +7,20 @@ python -m bench.rendering flicker --show   the frames that went wrong, too
 import argparse
 import gc
 import json
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count, cycle, pairwise
+from math import ceil
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple
-from unittest.mock import patch
 
 from bench import flicker
 from bench.paced_model import ANSWERS, real_answers
 from streaming.markdown import View, diff, render
 
 FRAME_CHARS = 20
+OPENING_ROUNDS = 5
 FULL_RENDER_SAMPLES = 50  # rendering all 5,000 frames afresh would take minutes
 
 # Texts that no model means, and on which parsers are known to turn quadratic.
@@ -52,6 +52,7 @@ HOSTILE = {
     "definitions": "[a]: b\n",
     "footnotes": "[^1]: a\n",
     "sources": "[1]: http://a.b [1]\n",
+    "labels in a row": "[ab][cd]",
     "open tags": "<sub>a",
     "open details": "<details><summary>a</summary>\n",
     "details with no summary": "<details>\n",
@@ -79,8 +80,6 @@ class Cost(NamedTuple):
     sent: int  # bytes
 
 
-# Every frame is sanitized whole here. nh3 leaves the same DOM, minutes sooner.
-@patch.dict(os.environ, CHAT_SANITIZER="nh3")
 def report_flicker(answers: Sequence[str], show: bool) -> None:
     verdicts: list[flicker.Verdict] = []
     equal = 0
@@ -121,6 +120,27 @@ def report_growth(answers: Sequence[str]) -> None:
         _row(f"{name}, bytes", f"{large.sent / small.sent:.1f}x ({sizes})", "12x")
 
 
+def report_opening(answers: Sequence[str]) -> None:
+    print("\nRendering 200 KB at once, against 20 KB")
+    shapes = _shapes(answers)
+    for name, pieces in shapes.items():
+        short, long = _take(pieces(), 20_000), _take(pieces(), 200_000)
+        # In turns, to meet the same noise. The first round loads libraries.
+        rounds = [(_open(short), _open(long)) for _ in range(OPENING_ROUNDS + 1)]
+        small, large = map(median, zip(*rounds[1:], strict=True))
+        _row(name, f"{large / small:.1f}x ({small:.2f} s, {large:.2f} s)", "12x")
+    _row("A fence of 490 KB", f"{_open(_take(shapes['One fence'](), 490_000)):.2f} s")
+
+
+def report_patches(answers: Sequence[str]) -> None:
+    for text in answers:  # loads the lexers
+        render(text)
+    seconds = sum(_stream(text).seconds for text in answers)
+    frames = sum(ceil(len(text) / FRAME_CHARS) + 1 for text in answers)
+    print(f"\n{len(answers)} answers, at {FRAME_CHARS} characters a frame")
+    _row("CPU for a patch", f"{seconds / frames * 1e6:.0f} µs")
+
+
 def report_saving(answers: Sequence[str]) -> None:
     text = _take(_shapes(answers)["Mixed text"](), 100_000)
     streamed = _stream(text).seconds
@@ -142,9 +162,7 @@ def report_hostile() -> None:
     for name, (opening, unit) in shapes.items():
         texts = [opening + unit * (kb * 1000 // len(unit)) for kb in (10, 40)]
         small, large = (_stream(text).seconds for text in texts)
-        started = time.process_time()
-        render(texts[1])
-        whole = time.process_time() - started
+        whole = _open(texts[1])
         times = f"{small:.2f} s, {large:.2f} s; at once {whole:.2f} s"
         _row(name, f"{large / small:.1f}x ({times})")
 
@@ -201,6 +219,13 @@ def _stream(text: str) -> Cost:
     return Cost(time.process_time() - started, sent)
 
 
+def _open(text: str) -> float:
+    gc.collect()
+    started = time.process_time()
+    render(text)
+    return time.process_time() - started
+
+
 def _compare(short: str, long: str) -> tuple[Cost, Cost]:
     """The short text runs before and after the long one, to meet the same noise."""
     before = [_stream(short) for _ in range(3)]
@@ -221,9 +246,8 @@ def _row(name: str, figure: str, target: str = "") -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument(
-        "only", nargs="?", choices=["flicker", "growth", "saving", "hostile"]
-    )
+    names = ["flicker", "patches", "opening", "growth", "saving", "hostile"]
+    parser.add_argument("only", nargs="?", choices=names)
     parser.add_argument(
         "--answers", type=Path, default=ANSWERS, help='one {"text": ...} a line'
     )
@@ -235,6 +259,8 @@ def main() -> None:
 
     reports = {
         "flicker": lambda: report_flicker(answers, options.show),
+        "patches": lambda: report_patches(answers),
+        "opening": lambda: report_opening(answers),
         "growth": lambda: report_growth(answers),
         "saving": lambda: report_saving(answers),
         "hostile": report_hostile,

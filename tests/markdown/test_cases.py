@@ -43,8 +43,7 @@ def test_both_sanitizers_leave_the_same_dom(name, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ANSWERS)
-def test_no_frame_shows_text_that_the_answer_will_not(name, monkeypatch):
-    monkeypatch.setenv("CHAT_SANITIZER", "nh3")  # the quicker
+def test_no_frame_shows_text_that_the_answer_will_not(name):
     text, view = ANSWERS[name], View()
     final = render(text)
     for start, end in pairwise([0, *flicker.cut_points(text, name)]):
@@ -53,8 +52,7 @@ def test_no_frame_shows_text_that_the_answer_will_not(name, monkeypatch):
         assert (verdict.bad, verdict.phantom) == (False, False), text[:end]
 
 
-def test_real_answers_end_as_their_one_shot_render(shared_data, monkeypatch):
-    monkeypatch.setenv("CHAT_SANITIZER", "nh3")
+def test_real_answers_end_as_their_one_shot_render(shared_data):
     with (shared_data / "answers" / "answers.jsonl").open(encoding="utf-8") as lines:
         answers = [json.loads(line)["text"] for line in lines]
     assert answers
