@@ -47,26 +47,29 @@ class Decoder:
         """Yield the chunk's records one per demand. Exhaust it before the next feed."""
         if not chunk:
             return
-        if record := self._whole_record(chunk):
-            yield record
-            return
         start = 1 if self._after_cr and chunk.startswith(b"\n") else 0
         self._after_cr = chunk.endswith(b"\r")
-        for line_end in _LINE_END.finditer(chunk, start):
-            self._hold(chunk[start : line_end.start()], ends_line=True)
-            start = line_end.end()
-            if record := self._end_line():
-                yield record
-        if start < len(chunk):
-            self._hold(chunk[start:], ends_line=False)
+        is_usual = len(chunk) <= self._limit and b"\r" not in chunk
+        while start < len(chunk):
+            if (
+                is_usual
+                and not self.carry
+                and (whole := _USUAL_RECORD.match(chunk, start))
+            ):
+                start = whole.end()
+                yield self._whole_record(whole)
+            elif line_end := _LINE_END.search(chunk, start):
+                self._hold(chunk[start : line_end.start()], ends_line=True)
+                start = line_end.end()
+                if record := self._end_line():
+                    yield record
+            else:
+                self._hold(chunk[start:], ends_line=False)
+                return
 
-    def _whole_record(self, chunk: bytes) -> Record | None:
-        """A short cut for what nearly every chunk is: one record, and no more."""
-        if self.carry or len(chunk) > self._limit or b"\r" in chunk:
-            return None
-        if not (match := _USUAL_RECORD.fullmatch(chunk)):
-            return None
-        self._at_start = self._after_cr = False
+    def _whole_record(self, match: re.Match[bytes]) -> Record:
+        """A short cut for nearly every record, which need not go line by line."""
+        self._at_start = False
         try:
             return Record((match[1] or b"message").decode(), match[2].decode())
         except UnicodeDecodeError:

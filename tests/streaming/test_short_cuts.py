@@ -1,6 +1,7 @@
 """Each short cut for the usual token gives what the long way does."""
 
 import json
+import re
 from itertools import product
 from unittest.mock import patch
 
@@ -49,10 +50,11 @@ EXTRAS = [
 ]
 
 
-def test_a_chunk_that_is_one_whole_record():
+def test_records_that_are_whole_in_a_chunk():
     streams = list(product(CHUNKS, repeat=3))
+    streams += [(first + second, third) for first, second, third in streams]
     quick = [decode(chunks) for chunks in streams]
-    with patch.object(sse.Decoder, "_whole_record", lambda *_: None):
+    with patch.object(sse, "_USUAL_RECORD", re.compile(b"(?!)")):
         assert quick == [decode(chunks) for chunks in streams]
 
 
