@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from streaming import limits
 from streaming.deltas import Content, Data, Reasoning, Text, ToolCall, WasReasoning
@@ -40,8 +41,14 @@ class Intake:
                 yield from self._take_back_text()
                 continue
             for clean in self._cleaner.feed(delta):
-                self._budget.spend(clean)
-                yield self._labelled(clean)
+                if 0 < (room := self._budget.chars_left) < len(clean.text):
+                    # A delta may be many tokens, and those that fit are kept.
+                    yield self._spend(replace(clean, text=clean.text[:room]))
+                yield self._spend(clean)
+
+    def _spend(self, delta: Content) -> Content:
+        self._budget.spend(delta)
+        return self._labelled(delta)
 
     def _take_back_text(self) -> Iterator[Content]:
         """Counted here, since cleaning changes a text's length."""
@@ -73,6 +80,10 @@ class _Budget:
         self._parts = 0
         self._kind = ""
         self._calls: set[int] = set()
+
+    @property
+    def chars_left(self) -> int:
+        return limits.ANSWER_CHARS - self._chars
 
     def spend(self, delta: Content) -> None:
         self._chars += len(delta.text)
