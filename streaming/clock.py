@@ -5,6 +5,7 @@ before the next commit anyway. So between ticks, tokens wait in their sockets.
 """
 
 import asyncio
+from collections.abc import Callable
 from contextvars import ContextVar
 
 from streaming import limits
@@ -15,13 +16,19 @@ class Clock:
 
     def __init__(self, seconds: float = limits.TICK_SECONDS) -> None:
         self.seconds = seconds
-        self._tick: asyncio.Event | None = None
+        self._callbacks: list[Callable[[], None]] = []
+
+    def call_at_next_tick(self, callback: Callable[[], None]) -> None:
+        """Call it once. It must neither block nor raise."""
+        if not self._callbacks:
+            loop = asyncio.get_running_loop()
+            loop.call_later(self.seconds - loop.time() % self.seconds, self._ring)
+        self._callbacks.append(callback)
 
     async def next_tick(self) -> None:
-        if self._tick is None:
-            self._tick, loop = asyncio.Event(), asyncio.get_running_loop()
-            loop.call_later(self.seconds - loop.time() % self.seconds, self._ring)
-        await self._tick.wait()
+        tick = asyncio.Event()
+        self.call_at_next_tick(tick.set)
+        await tick.wait()
 
     async def next_tick_read(self) -> None:
         """Wait for the next tick, and then until the streams have been read."""
@@ -30,9 +37,9 @@ class Clock:
             await asyncio.sleep(0)
 
     def _ring(self) -> None:
-        tick, self._tick = self._tick, None
-        if tick:
-            tick.set()
+        callbacks, self._callbacks = self._callbacks, []
+        for callback in callbacks:
+            callback()
 
 
 # Set by the task that runs an answer. With none, a stream is read as it comes.

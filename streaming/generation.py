@@ -1,18 +1,17 @@
 """One generation: ask a provider, hold it to the deadlines, and say how it ended."""
 
 import asyncio
-import math
 import random
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
 
 from streaming import limits
+from streaming.clock import reading_clock
 from streaming.deadline import Deadline
 from streaming.deltas import Content, Finish, Receipt, Trimmed, Usage
 from streaming.intake import Intake
 from streaming.meter import Meter, Reading
-from streaming.pace import Pace
 from streaming.prompt import Prompt
 from streaming.providers.base import Provider
 from streaming.reasons import Reason, StreamError
@@ -46,14 +45,12 @@ class Generation:
         emit: Callable[[Content], None],
         *,
         double_escaped: bool = False,
-        pace: Pace | None = None,
     ) -> None:
         self.meter = Meter()
         self._provider = provider
         self._prompt = prompt
         self._tuning = tuning
         self._emit = emit
-        self._pace = pace or Pace()
         is_json = prompt.schema is not None
         self._intake = Intake(is_json=is_json, double_escaped=double_escaped)
         self._spoke = False
@@ -118,6 +115,9 @@ class Generation:
 
     async def _ask(self) -> None:
         self.meter.asking(self._prompt)
+        idle_seconds = self._tuning.idle_seconds
+        if clock := reading_clock.get():
+            idle_seconds += clock.seconds  # so much of a silence may be our own
         try:
             async with (
                 Deadline.after(self._tuning.first_token_seconds) as deadline,
@@ -140,10 +140,7 @@ class Generation:
                         for content in self._intake.feed(delta):
                             self.meter.heard(content)
                             self._emit(content)
-                        if self._pace.is_held:
-                            deadline.allow(math.inf)  # this silence is our own
-                            await self._pace.wait()
-                        deadline.allow(self._tuning.idle_seconds)
+                        deadline.allow(idle_seconds)
         except StreamError as error:
             self.meter.request_id = error.request_id or self.meter.request_id
             if not self._spoke:

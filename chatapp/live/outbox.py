@@ -8,14 +8,12 @@ from chatapp.chat.calls import Verdict
 from chatapp.chat.log import Entry
 from streaming import deltas, limits
 from streaming.generation import Outcome
-from streaming.pace import Pace
 from streaming.reasons import Reason, StreamError
 
 
 class Outbox:
-    def __init__(self, answer_id: int, wake: Callable[[], None], pace: Pace) -> None:
+    def __init__(self, answer_id: int, wake: Callable[[], None]) -> None:
         self.answer_id = answer_id
-        self.pace = pace  # at which it is worth filling
         self.verdicts: list[Verdict] = []  # on its calls, saved with its ending
         self._wake = wake
         self._cursor = 0

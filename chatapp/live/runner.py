@@ -72,7 +72,6 @@ class Runner:
             settings.TUNING,
             self._emit,
             double_escaped=offer.is_double_escaped,
-            pace=self._outbox.pace,
         )
         outcome = await self._generation.run()
         if outcome.reason is None:

@@ -11,7 +11,6 @@ from chatapp.live import metrics, rounds
 from chatapp.live.outbox import Outbox
 from chatapp.live.threads import Database, DatabaseAwayError, take_turn
 from streaming import limits
-from streaming.pace import Pace
 
 logger = logging.getLogger(__name__)
 
@@ -33,13 +32,12 @@ class Writer:
         self._database = Database(1, "writer")
         self._outboxes: dict[int, Outbox] = {}
         self._work = asyncio.Event()
-        self._pace = Pace()
         self._renewal_seconds = lease_seconds / limits.RENEWALS_PER_LEASE
         self._renew_at = 0.0
         self.failing = False
 
     def open(self, answer_id: int) -> Outbox:
-        outbox = Outbox(answer_id, self._work.set, self._pace)
+        outbox = Outbox(answer_id, self._work.set)
         self._outboxes[answer_id] = outbox
         return outbox
 
@@ -55,9 +53,8 @@ class Writer:
                 async with asyncio.timeout(self._renewal_seconds):
                     await self._work.wait()
             self._work.clear()
-            async with self._pace.held():
-                await asyncio.sleep(await self._tick())
-                await self._let_readers_catch_up()
+            await asyncio.sleep(await self._tick())
+            await self._let_readers_catch_up()
 
     async def _let_readers_catch_up(self) -> None:
         """Reading more is no use until this has been shown. But leases cannot wait."""

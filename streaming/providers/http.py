@@ -1,7 +1,7 @@
 """What the providers that speak SSE over HTTP have in common."""
 
-import asyncio
 import re
+import socket
 import ssl
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterator
@@ -12,9 +12,13 @@ from typing import Protocol
 import httpx
 
 from streaming import limits, sse
-from streaming.deltas import Delta, Receipt
+from streaming.clock import reading_clock
+from streaming.deltas import Content, Delta, Receipt
 from streaming.prompt import Prompt
 from streaming.providers import errors, fields
+from streaming.providers.joining import join_adjacent
+from streaming.providers.pacing import Pacer
+from streaming.providers.threads import run_on_new_thread
 from streaming.reasons import Reason, StreamError
 from streaming.text import storable
 
@@ -48,38 +52,57 @@ class HttpProvider(ABC):
         """The path, the body, and the reader of the reply. It may read images."""
 
     async def prepare(self) -> None:
-        await asyncio.to_thread(_ssl_context, self._is_secure)
+        await run_on_new_thread(_streaming_client_class)
+        await run_on_new_thread(_ssl_context, self._is_secure)
 
     async def stream(self, prompt: Prompt) -> AsyncGenerator[Delta, None]:
-        path, body, dialect = await asyncio.to_thread(self._question, prompt)
-        async with self._request("POST", path, body) as response:
+        client, request, dialect = await run_on_new_thread(self._build_request, prompt)
+        async with self._send(client, request) as response:
+            pacer = Pacer(_socket_of(response), reading_clock.get())
             yield Receipt(_request_id(response))
             if response.headers.get("content-type", "").startswith(_NOT_A_STREAM):
                 raise errors.reported(await _read(response, limits.ERROR_BODY_BYTES))
             async with aclosing(decode(response.aiter_bytes(), dialect)) as deltas:
                 async for delta in deltas:
+                    # Only words start a wait, so the first of them never waits.
+                    if isinstance(delta, Content):
+                        pacer.hold_until_tick()
                     yield delta
 
+    def _build_request(
+        self, prompt: Prompt
+    ) -> tuple[httpx.AsyncClient, httpx.Request, Dialect]:
+        """It may read images and encode megabytes, so keep it off the loop."""
+        path, body, dialect = self._question(prompt)
+        client = self._new_client(_streaming_client_class())
+        request = client.build_request("POST", self._base_url + path, json=body)
+        return client, request, dialect
+
     async def _list(self, path: str) -> list[str]:
-        async with self._request("GET", path) as response:
+        client = await run_on_new_thread(self._new_client, httpx.AsyncClient)
+        request = client.build_request("GET", self._base_url + path)
+        async with self._send(client, request) as response:
             listing = fields.parse(await _read(response, limits.MODEL_LIST_BYTES))
         return [fields.get(m, "id", str) for m in fields.objects(listing, "data")]
 
-    @asynccontextmanager
-    async def _request(
-        self, method: str, path: str, body: fields.Json | None = None
-    ) -> AsyncIterator[httpx.Response]:
-        # A client for each request: cancelling on a shared one can leak its socket.
-        client = httpx.AsyncClient(
+    def _new_client(self, client_class: type[httpx.AsyncClient]) -> httpx.AsyncClient:
+        """One for each request: cancelling on a shared one can leak its socket."""
+        return client_class(
             verify=_ssl_context(self._is_secure),
             trust_env=not is_loopback(self._base_url),
             timeout=httpx.Timeout(None, connect=self._connect_seconds),
             headers={"Accept-Encoding": "identity", **self._headers()},
         )
+
+    @asynccontextmanager
+    async def _send(
+        self, client: httpx.AsyncClient, request: httpx.Request
+    ) -> AsyncIterator[httpx.Response]:
+        """Give a successful response, and afterwards close it and its client."""
         try:
             async with (
                 client,
-                client.stream(method, self._base_url + path, json=body) as response,
+                aclosing(await client.send(request, stream=True)) as response,
             ):
                 if not response.is_success:
                     text = await _read(response, limits.ERROR_BODY_BYTES)
@@ -105,16 +128,22 @@ async def decode(
 ) -> AsyncGenerator[Delta, None]:
     decoder = sse.Decoder(limits.UPSTREAM_RECORD_BYTES)
     async for chunk in body:
-        for record in decoder.feed(chunk):
-            for delta in dialect.read(record):
-                yield delta
-            if dialect.done:
-                return
+        for delta in join_adjacent(_read_records(decoder.feed(chunk), dialect)):
+            yield delta
+        if dialect.done:
+            return
     if decoder.carry:
         for delta in _read_tail(decoder, dialect):
             yield delta
         if not dialect.done:
             raise StreamError(Reason.TRUNCATED_RECORD, retry_after=0)
+
+
+def _read_records(records: Iterator[sse.Record], dialect: Dialect) -> Iterator[Delta]:
+    for record in records:
+        yield from dialect.read(record)
+        if dialect.done:
+            return
 
 
 def _read_tail(decoder: sse.Decoder, dialect: Dialect) -> Iterator[Delta]:
@@ -136,6 +165,12 @@ async def _read(response: httpx.Response, limit: int) -> str:
     return body[:limit].decode(errors="replace")
 
 
+def _socket_of(response: httpx.Response) -> socket.socket | None:
+    stream = response.extensions["network_stream"]
+    found: socket.socket | None = stream.get_extra_info("socket")
+    return found
+
+
 def _request_id(response: httpx.Response) -> str:
     headers = response.headers
     found: str = headers.get("x-request-id") or headers.get("request-id", "")
@@ -146,6 +181,13 @@ def _broken(error: httpx.HTTPError) -> StreamError:
     never_met = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
     reason = Reason.UPSTREAM_UNREACHABLE if never_met else Reason.UPSTREAM_CLOSED
     return StreamError(reason, f"{type(error).__name__}: {error}", retry_after=0)
+
+
+def _streaming_client_class() -> type[httpx.AsyncClient]:
+    """aiohttp is slow to import and large, so a server that is idle goes without."""
+    from streaming.providers.aiohttp_transport import AiohttpClient
+
+    return AiohttpClient
 
 
 @cache

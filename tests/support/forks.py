@@ -11,6 +11,7 @@ from pathlib import Path
 
 # None of these needs Django's settings, starts a thread or makes an event loop.
 _LIBRARIES = [
+    "aiohttp",
     *("bleach", "channels_redis.pubsub", "cryptography.fernet", "daphne.http_protocol"),
     *("daphne.ws_protocol", "django.contrib.admin", "django.core.asgi"),
     *("django.core.management.commands.migrate", "django.db.backends.postgresql.base"),

@@ -1,0 +1,39 @@
+"""One delta for all the tokens of a read, so that every later step runs only once."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from streaming.deltas import Delta, Reasoning, Text, ToolCall
+from streaming.reasons import StreamError
+
+_Words = Text | Reasoning | ToolCall
+
+
+def join_adjacent(deltas: Iterable[Delta]) -> Iterator[Delta]:
+    """If `deltas` fails, what it gave before that still comes first."""
+    run: list[_Words] = []
+    try:
+        for delta in deltas:
+            if run and not _continues(run[0], delta):
+                yield _joined(run)
+                run = []
+            if isinstance(delta, _Words):
+                run.append(delta)
+            else:
+                yield delta
+    except StreamError:
+        if run:
+            yield _joined(run)
+        raise
+    if run:
+        yield _joined(run)
+
+
+def _continues(first: _Words, delta: Delta) -> bool:
+    if isinstance(first, ToolCall) and isinstance(delta, ToolCall):
+        return delta.index == first.index
+    return type(delta) is type(first)
+
+
+def _joined(run: list[_Words]) -> _Words:
+    return replace(run[0], text="".join([delta.text for delta in run]))
