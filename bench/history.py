@@ -6,7 +6,6 @@ import statistics
 import time
 from collections.abc import Iterator
 from functools import lru_cache
-from unittest.mock import patch
 
 from django.db import connection, transaction
 
@@ -14,14 +13,15 @@ from bench.paced_model import real_answers
 from bench.site import fresh_server
 from chatapp.accounts.models import User
 from chatapp.chat import index
+from chatapp.chat.entry_text import entry_text
 from chatapp.chat.models import Conversation, Message, Role, SearchEntry, Status
-from chatapp.chat.shown_text import shown_text
-from chatapp.chat.terms import joined_terms
 from streaming.deltas import Text
 from tests.support.client import Client, cookies_for
 
 MESSAGES_PER_CHAT, LONG_CHAT, REPEATS = 40, 1000, 15
 QUERIES = ["the", "function", "数据", "question 4242", "nowhere"]
+
+_entry_text = lru_cache(1000)(entry_text)  # the answers come round again
 
 
 def add_chats(owner: User, count: int, length: int, texts: Iterator[str]) -> str:
@@ -32,7 +32,8 @@ def add_chats(owner: User, count: int, length: int, texts: Iterator[str]) -> str
     ids = itertools.count(first_id)
     for _ in range(count):
         chat = Conversation.objects.create(owner=owner, title=f"Chat {first_id}")
-        messages, entries = [], [index.entry(chat, None, chat.title)]
+        index.add_title(chat)
+        messages, entries = [], []
         for at in range(length):
             id_ = next(ids)
             text = next(texts) if at % 2 else f"This is question {id_}. What about it?"
@@ -45,10 +46,8 @@ def add_chats(owner: User, count: int, length: int, texts: Iterator[str]) -> str
                 parts=[{"kind": "text", "text": text}],
             )
             messages.append(message)
-            if message.role == Role.ASSISTANT:
-                entries.append(index.answer_entry(message, [Text(text)]))
-            else:
-                entries.append(index.entry(chat, message, text))
+            indexed = _entry_text(owner.id, (Text(text),), bool(at % 2))._asdict()
+            entries.append(SearchEntry(conversation=chat, message=message, **indexed))
         Message.objects.bulk_create(messages)
         SearchEntry.objects.bulk_create(entries)
     return chat.get_absolute_url()
@@ -93,12 +92,7 @@ def main() -> None:
     parser.add_argument("--postgres", action="store_true")
     postgres = parser.parse_args().postgres
     # The same answers come round again, and splitting them is not what is measured.
-    shown_once = lru_cache(1000)(shown_text)
-    with (
-        patch.object(index, "joined_terms", lru_cache(1000)(joined_terms)),
-        patch.object(index, "shown_text", lambda parts: shown_once(tuple(parts))),
-    ):
-        small, large = measure(500, postgres), measure(5000, postgres)
+    small, large = measure(500, postgres), measure(5000, postgres)
     compare((20_000, 200_000), small, large)
 
 

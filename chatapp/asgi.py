@@ -1,15 +1,12 @@
-"""The application that `serve` runs. By itself it starts no writer, so no answers."""
+"""The application that `serve` runs. It takes no answers until its lifespan starts."""
 
 import os
 
-from channels.routing import ProtocolTypeRouter
-from channels.security.websocket import WebsocketDenier
 from django.core.asgi import get_asgi_application
 
-from chatapp.live.handoff import HandOff
-
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chatapp.settings")
+_django = get_asgi_application()
 
-application = ProtocolTypeRouter(
-    {"http": HandOff(get_asgi_application()), "websocket": WebsocketDenier.as_asgi()}
-)
+from chatapp.live.application import Application  # noqa: E402 - it needs Django set up
+
+application = Application(_django)

@@ -1,7 +1,7 @@
 """The daphne adapter: everything that reaches into daphne and Twisted is here.
 
-As it comes, daphne buffers any request body whole, buffers without limit for a
-reader that has stalled, and has no start-up or shutdown hooks.
+As it comes, daphne buffers any request body whole and parses it on the event loop,
+buffers without limit for a reader that has stalled, and has no lifespan.
 """
 
 import asyncio
@@ -17,7 +17,8 @@ from django.conf import settings
 from django.urls import reverse
 from twisted.internet import reactor as _reactor
 
-from chatapp.live.runtime import runtime
+from chatapp.live.application import Application
+from chatapp.live.lifespan import Lifespan
 from streaming import limits
 
 reactor: Any = _reactor
@@ -37,6 +38,8 @@ class Request(http_protocol.WebRequest):  # type: ignore[misc]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        # Twisted would parse a form's body on the event loop, and nothing uses that.
+        self._parsePOSTFormSubmission = False
         self._room = 0
         self._refused = False
         self._writable = asyncio.Event()
@@ -110,7 +113,11 @@ class Request(http_protocol.WebRequest):  # type: ignore[misc]
 
 class Server(daphne.server.Server):  # type: ignore[misc]
     def __init__(
-        self, application: object, host: str, port: int, on_ready: Callable[[int], None]
+        self,
+        application: Application,
+        host: str,
+        port: int,
+        on_ready: Callable[[int], None],
     ) -> None:
         family = "tcp6" if ":" in host else "tcp"
         interface = host.replace(":", r"\:")
@@ -122,6 +129,8 @@ class Server(daphne.server.Server):  # type: ignore[misc]
         )
         self.listen_failure: Exception | None = None
         self._on_ready = on_ready
+        self._runtime = application.runtime
+        self._lifespan = Lifespan(application)
         self._stopping: asyncio.Task[None] | None = None
 
     def run(self) -> None:
@@ -152,13 +161,16 @@ class Server(daphne.server.Server):  # type: ignore[misc]
         loop = asyncio.get_running_loop()
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda n, _: loop.call_soon_threadsafe(self._quit, n))
-        runtime.start()
+        self._starting = asyncio.create_task(self._start_up())
+
+    async def _start_up(self) -> None:
+        await self._lifespan.start_up()
         self._on_ready(self.listening_addresses[0][1])
 
     def _quit(self, number: int) -> None:
         """SIGTERM lets running answers finish. Ctrl-C or a second signal does not."""
         if number == signal.SIGINT or self._stopping:
-            runtime.hurry()
+            self._runtime.hurry()
         if not self._stopping:
-            self._stopping = asyncio.create_task(runtime.shut_down())
+            self._stopping = asyncio.create_task(self._lifespan.shut_down())
             self._stopping.add_done_callback(lambda _: self.stop())

@@ -1,6 +1,6 @@
 """What a reader sees of an answer at one cursor: a view for each part."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, NamedTuple
@@ -16,11 +16,8 @@ from streaming.deltas import (
     fold,
 )
 from streaming.markdown import Op, View, diff
+from streaming.renderer.jobs import Facts, size_of
 from streaming.structured.view import JsonView
-
-SHOWN_KINDS = ["text", "reasoning", "data", "tool-call", "problem", "trimmed"]
-
-Facts = dict[str, str]  # plain text, for the slots around a part's HTML
 
 
 class Part(NamedTuple):
@@ -30,7 +27,9 @@ class Part(NamedTuple):
     data: str = ""  # a JSON answer's text, in case it turns out to be reasoning
 
     @classmethod
-    def starting_with(cls, delta: Content) -> "Part":
+    def starting_with(cls, delta: Content, *, is_plain: bool) -> "Part":
+        if is_plain:
+            return cls(delta, View.plain())
         return cls(delta, JsonView() if isinstance(delta, Data | ToolCall) else View())
 
     def extend(self, delta: Content) -> "Part":
@@ -69,14 +68,17 @@ class AnswerView:
 
     cursor: int = 0
     parts: tuple[Part, ...] = ()
+    chars: int = 0
+    is_plain: bool = False  # it parses nothing, for an answer that fails the renderer
 
-    @property
-    def pending_chars(self) -> int:
-        """Any call may grow, since parallel ones interleave."""
-        growing = (p for p in self.parts if p is self.parts[-1] or _is_json(p))
-        return sum(part.view.pending_chars for part in growing)
+    def chars_to_parse(self, deltas: Sequence[Content], *, ends: bool) -> int:
+        """About how much work it is to extend this view and perhaps to end it."""
+        open_parts = [p for p in self.parts if p is self.parts[-1] or _is_json(p)]
+        if ends or any(_place_of(d, self.parts) == len(self.parts) for d in deltas):
+            return size_of(deltas) + sum(p.view.ending_chars for p in open_parts)
+        return size_of(deltas) + sum(p.view.pending_chars for p in open_parts)
 
-    def extend(self, deltas: Iterable[Content], cursor: int) -> "AnswerView":
+    def extend(self, deltas: Sequence[Content], cursor: int) -> "AnswerView":
         parts = list(self.parts)
         for delta in fold(delta for delta in deltas if not isinstance(delta, Echo)):
             if isinstance(delta, WasReasoning):
@@ -87,16 +89,17 @@ class AnswerView:
                 # Text that another part follows is finished, however the answer ends.
                 if parts and not _is_json(parts[-1]):
                     parts[-1] = parts[-1].end(complete=True)
-                parts.append(Part.starting_with(delta))
+                parts.append(Part.starting_with(delta, is_plain=self.is_plain))
             parts[place] = parts[place].extend(delta)
-        return AnswerView(cursor, tuple(parts))
+        chars = self.chars + size_of(deltas)
+        return AnswerView(cursor, tuple(parts), chars, self.is_plain)
 
     def end(self, cursor: int, *, complete: bool) -> "AnswerView":
         parts = (
             p.end(complete=complete) if p is self.parts[-1] or _is_json(p) else p
             for p in self.parts
         )
-        return AnswerView(cursor, tuple(parts))
+        return AnswerView(cursor, tuple(parts), self.chars, self.is_plain)
 
     def can_patch(self, old: "AnswerView") -> bool:
         """No patch changes the kind of a part that is on the page."""
@@ -123,7 +126,7 @@ def _is_json(part: Part) -> bool:
     return isinstance(part.view, JsonView)
 
 
-def _place_of(delta: Content, parts: list[Part]) -> int:
+def _place_of(delta: Content, parts: Sequence[Part]) -> int:
     """The part that a delta belongs to, as in `fold`. Past the end means a new one."""
     if isinstance(delta, ToolCall):
         for place, (first, *_) in enumerate(parts):

@@ -5,7 +5,7 @@ A part of an answer is the sum of its deltas, so the same types serve as both.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, get_args
+from typing import Any, ClassVar
 
 from streaming.reasons import Reason
 
@@ -80,6 +80,15 @@ class WasReasoning:
 
 
 @dataclass(frozen=True)
+class Unknown:
+    """What a later release has stored. It is kept, and shown as a placeholder."""
+
+    kind: ClassVar[str] = "unknown"
+    stored: dict[str, Any]
+    text: str = ""
+
+
+@dataclass(frozen=True)
 class Usage:
     """Totals so far, so a later one replaces an earlier one."""
 
@@ -102,19 +111,18 @@ class Finish:
     reason: Reason | None = None
 
 
-Content = Text | Reasoning | Data | ToolCall | Trimmed | Problem | Echo | WasReasoning
+Content = (
+    Text
+    | Reasoning
+    | Data
+    | ToolCall
+    | Trimmed
+    | Problem
+    | Echo
+    | WasReasoning
+    | Unknown
+)
 Delta = Content | Usage | Receipt | Finish
-
-_KINDS: dict[str, type[Content]] = {c.kind: c for c in get_args(Content)}
-
-
-def dump(content: Content) -> dict[str, Any]:
-    return {"kind": content.kind, **vars(content)}
-
-
-def load(stored: dict[str, Any]) -> Content:
-    fields = dict(stored)
-    return _KINDS[fields.pop("kind")](**fields)
 
 
 def fold(deltas: Iterable[Content]) -> list[Content]:
@@ -135,7 +143,7 @@ def fold(deltas: Iterable[Content]) -> list[Content]:
 
 
 def _append(runs: list[list[Content]], delta: Content) -> None:
-    if runs and runs[-1][0].kind == delta.kind:
+    if runs and runs[-1][0].kind == delta.kind and not isinstance(delta, Unknown):
         runs[-1].append(delta)
     else:
         runs.append([delta])

@@ -83,6 +83,8 @@ DEPARTURE_SECONDS = 31 * 24 * 3600  # the longest budget
 QUERY_CHARS = 200
 TERM_CHARS = 24  # a longer word is found by its start
 INDEX_BYTES = 400 * KIB  # of distinct terms in one message; PostgreSQL takes 1 MiB
+INDEXED_AT_ONCE_CHARS = 30_000  # about 20 ms; a longer message is left to a child
+INDEXING_SECONDS = 10  # between looks for those
 MATCHES_PER_PAGE = 100
 SNIPPET_CHARS = 200
 
@@ -110,9 +112,8 @@ LIST_PATIENCE = 20  # after a failure, wait this many times as long as it took
 MODEL_NAME_CHARS = 200
 
 # The writer.
-TICK_SECONDS = 0.05  # 20 frames a second read as continuous
-TICK_SECONDS_PER_ANSWER = 0.0005  # about what a frame costs
-SLOWEST_TICK_SECONDS = 1
+TICK_SECONDS = 0.1  # most costs go by the frame, and the page spreads each one's reveal
+SLOWEST_TICK_SECONDS = 1  # the longest rest that a slow database is given
 READ_TURNS = 4  # of the event loop, which a read takes from start to end
 WRITE_RETRY_SECONDS = 0.25
 CHUNK_CHARS = 16 * KIB
@@ -126,24 +127,38 @@ PRUNES_PER_WINDOW = 10
 PRUNED_PER_SWEEP = 20  # answers, so that the write lock is held briefly
 
 # The database.
-DATABASE_THREADS = 3  # for feeds and sweeps, besides the writer's own
+READ_THREADS = 2  # for log tails and tickets
+ROUND_THREADS = 3  # for prompts, endings and sweeps
 SQLITE_LOCK_SECONDS = 15  # its writers queue unfairly, so leave them room
 POSTGRES_WAIT_SECONDS = 5  # for a connection, a lock, or a silent network
 POSTGRES_CONNECTIONS = 16  # for each process
 
 # Readers.
-RECENT_VIEWS = 8  # where an answer's readers left off
-IDLE_FEED_SECONDS = 5  # how long those are kept with no reader
-LOOP_RENDER_CHARS = 2000  # about 2 ms; anything larger renders on a thread
-RENDER_THREADS = 2
+RECENT_CHUNKS = 32  # that a log tail holds: three seconds of ticks
+RECENT_STEPS = 3  # patches that are kept for an answer's other readers
 WATCH_SECONDS = 1  # a look at the database, in case a hint was lost
 UNHINTED_WATCH_SECONDS = 0.2  # the same, for other processes' answers with no Redis
 HINT_SECONDS = 2  # the longest wait for Redis
 POLL_SECONDS = 1
 LAST_COMMITS_SECONDS = 7  # at shutdown, to end a full process's answers
 FAREWELL_SECONDS = 2  # and then for the last patches
+SHUTDOWN_POLL_SECONDS = 0.05
 PATCH_BYTES = 512 * KIB  # a larger patch becomes a reset
 PATCH_OPS = 10_000  # likewise
+
+# The renderer.
+SMALL_STEP_CHARS = 4000  # to parse, which takes up to about 30 ms
+STEPS_PER_BATCH = 25  # so that a tick's first patches leave while its last are made
+LARGE_STEPS = 2  # at once, beside the small ones
+LARGE_STEP_SECONDS = 20  # the largest answer takes about 5
+BULK_CHARS = 32 * KIB  # more is worth a process of its own
+BULK_RENDER_SECONDS = 60
+RENDERER_MEGABYTES = 2048
+IDLE_RENDERER_SECONDS = 600  # starting it again takes 0.3 s, while a model thinks
+RECENT_VIEWS = 12  # of an answer, from steps and from pages
+IDLE_VIEW_SECONDS = 30
+VIEW_CHARS = 3_000_000  # in all answers' views; code takes about 150 bytes for each
+PLAIN_ANSWERS = 1000  # remembered as ones that fail the renderer
 
 # Markdown. Whatever exceeds one of these is shown as plain text.
 MARKDOWN_CHARS = 500_000  # more than the longest output that providers allow

@@ -12,15 +12,15 @@ from django.core.management import execute_from_command_line
 
 
 def send_before_committing() -> None:
-    from chatapp.chat.log import Entry
-    from chatapp.live.runtime import runtime
     from chatapp.live.writer import Writer
+    from streaming.stretch import Stretch
 
     commit = Writer._commit
 
-    async def send_then_commit(self: Writer, entries: list[Entry]) -> None:
-        runtime.feeds.committed(entries)
-        await commit(self, entries)
+    async def send_then_commit(self: Writer, stretches: list[Stretch]) -> None:
+        for stretch in stretches:
+            self._on_saved(stretch)
+        await commit(self, stretches)
 
     Writer._commit = send_then_commit  # type: ignore[method-assign]
 

@@ -7,12 +7,16 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 
-class Ticket(NamedTuple):
+class SessionTicket(NamedTuple):
     """What lets a stream stay open, and how often that is checked again."""
 
     session_key: str
     check_seconds: float
     permission: str | None = None
+
+    @property
+    def holder(self) -> str:
+        return self.session_key
 
     def is_valid(self) -> bool:
         """Whether a request with this session would still be let in."""

@@ -26,7 +26,7 @@ from django.utils.translation import gettext_lazy as _
 from chatapp.accounts.models import User
 from chatapp.admin import password_links
 from chatapp.admin.allowances import OwnAllowance
-from chatapp.chat import keeping
+from chatapp.chat import deletion
 from chatapp.review.access import admin_page
 from chatapp.web.access import user_of
 
@@ -172,11 +172,11 @@ class Users(UserAdmin):  # type: ignore[type-arg]
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         # Afterwards, since the page's transaction would hold up every running answer.
-        transaction.on_commit(partial(keeping.delete_account, obj))
+        transaction.on_commit(partial(deletion.delete_account, obj))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
         for user in queryset:
-            keeping.delete_account(user)
+            deletion.delete_account(user)
 
     @admin.display(description=_("State"), ordering="is_active")
     def state(self, user: User) -> str:

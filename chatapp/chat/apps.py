@@ -5,4 +5,4 @@ class ChatConfig(AppConfig):
     name = "chatapp.chat"
 
     def ready(self) -> None:
-        from chatapp.chat import keeping  # noqa: F401 - it listens for disabled users
+        from chatapp.chat import deletion  # noqa: F401 - it listens for disabled users

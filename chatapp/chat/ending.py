@@ -11,7 +11,7 @@ from django.dispatch import Signal
 from chatapp.chat import cases, index
 from chatapp.chat.models import Call, CallState, Message, Status, reference
 from chatapp.spending import ledger
-from streaming import deltas
+from streaming import codec
 from streaming.meter import guess_tokens
 from streaming.reasons import Reason
 
@@ -37,7 +37,7 @@ def end_answer(answer_id: int, reason: Reason | None, detail: str = "") -> bool:
             return False
         content, status = row.content, _status(reason)
         Message.objects.filter(id=answer_id).update(
-            parts=[deltas.dump(part) for part in content],
+            parts=[codec.encode(part) for part in content],
             status=status,
             reason=reason or "",
             detail=detail,
@@ -45,7 +45,7 @@ def end_answer(answer_id: int, reason: Reason | None, detail: str = "") -> bool:
             lease_expires_at=None,
             ended_at=Now(),
         )
-        index.answer_entry(row, content).save()
+        index.add_message(row, content)
         said = guess_tokens("".join(part.text for part in content))
         ledger.end(answer_id, status, reason or "", math.ceil(said))
         cases.ended(row, status, reason or "")

@@ -5,7 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from chatapp.chat.models import Conversation, Message
-from streaming import deltas
+from streaming.deltas import Content, Echo, Problem, Reasoning, ToolCall, Unknown
 
 FORMAT_VERSION = 1
 
@@ -40,7 +40,9 @@ def _message(message: Message) -> dict[str, Any]:
         "status": message.status,
         "reason": message.reason or None,
         "rating": message.rating or None,
-        "parts": [deltas.dump(part) for part in message.content if part.kind != "echo"],
+        "parts": [
+            _part(part) for part in message.content if not isinstance(part, Echo)
+        ],
         "calls": [
             {"state": call.state, "result": call.result, "isError": call.is_error}
             for call in message.calls.all()
@@ -54,3 +56,17 @@ def _message(message: Message) -> dict[str, Any]:
             for file in message.attachments.all()
         ],
     }
+
+
+def _part(part: Content) -> dict[str, Any]:
+    exported = {"kind": part.kind, "text": part.text}
+    match part:
+        case Reasoning(ms=ms):
+            return exported | {"ms": ms}
+        case ToolCall(index=index, id=id_, name=name):
+            return exported | {"index": index, "id": id_, "name": name}
+        case Problem(problem=problem):
+            return exported | {"problem": problem}
+        case Unknown(stored=stored):
+            return stored
+    return exported

@@ -1,14 +1,21 @@
 """The full-text index: FTS5 on SQLite, and a GIN index on PostgreSQL."""
 
+import logging
 from collections.abc import Sequence
 
-from django.db import connection
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, QuerySet
 
-from chatapp.chat.models import Conversation, Message, SearchEntry
-from chatapp.chat.shown_text import shown_text
+from chatapp.chat.entry_text import EntryText, entry_text
+from chatapp.chat.models import Conversation, Message, Role, SearchEntry
 from chatapp.chat.terms import joined_terms, owner_term, query_terms
 from streaming import limits
+from streaming.children.child import Bounds
+from streaming.children.pool import Pool
+from streaming.children.protocol import ChildError
 from streaming.deltas import Content, text_of
+
+logger = logging.getLogger(__name__)
 
 _SQLITE = """
     SELECT rowid FROM chat_search WHERE chat_search MATCH %s AND rowid < %s
@@ -18,24 +25,55 @@ _POSTGRES = """
     ORDER BY id DESC LIMIT %s"""
 
 
-def entry(
-    conversation: Conversation, message: Message | None, text: str
-) -> SearchEntry:
-    """For a title or a question, which is shown as it was written."""
-    terms = joined_terms(conversation.owner_id, text)
-    return SearchEntry(conversation=conversation, message=message, terms=terms)
+_children = Pool("indexer", Bounds(seconds=60, megabytes=1024))
 
 
-def answer_entry(answer: Message, content: Sequence[Content]) -> SearchEntry:
-    """An answer is found both by what it shows and by its source."""
-    chat, source = answer.conversation, text_of(content)
-    shown = shown_text((part.kind, part.text) for part in content)
-    return SearchEntry(
-        conversation=chat,
-        message=answer,
-        terms=joined_terms(chat.owner_id, source, shown),
-        shown=None if shown == source else shown,
-    )
+def add_title(conversation: Conversation) -> None:
+    terms = joined_terms(conversation.owner_id, conversation.title)
+    SearchEntry.objects.create(conversation=conversation, terms=terms)
+
+
+def add_message(message: Message, content: Sequence[Content]) -> None:
+    """Call it in the transaction that finishes the message, which must stay short.
+
+    So a long message gets only its place in the order, and waits for `catch_up`.
+    """
+    chat, text = message.conversation, EntryText(terms="")
+    if len(text_of(content)) <= limits.INDEXED_AT_ONCE_CHARS:
+        text = entry_text(chat.owner_id, content, message.role == Role.ASSISTANT)
+    SearchEntry.objects.create(conversation=chat, message=message, **text._asdict())
+
+
+def waiting(owner_id: int | None = None) -> QuerySet[SearchEntry]:
+    entries = SearchEntry.objects.filter(terms="")
+    # Not a join, which SQLite might start from the owner's whole history.
+    theirs = Conversation.objects.filter(id=OuterRef("conversation"), owner=owner_id)
+    return entries.filter(Exists(theirs)) if owner_id else entries
+
+
+def catch_up(owner_id: int | None = None) -> None:
+    """Index the long messages that wait. Any number of callers may do so at once."""
+    for entry_id in list(waiting(owner_id).values_list("id", flat=True)):
+        rows = waiting().filter(id=entry_id)
+        if entry := rows.select_related("conversation", "message").first():
+            entry.terms, entry.shown = _text_from_a_child(entry)
+            with transaction.atomic():
+                # SQLite's index follows inserts and deletes only.
+                if rows.delete()[0]:
+                    entry.save(force_insert=True)
+
+
+def _text_from_a_child(entry: SearchEntry) -> EntryText:
+    assert entry.message  # a title never waits
+    owner_id, message = entry.conversation.owner_id, entry.message
+    arguments = (owner_id, message.content, message.role == Role.ASSISTANT)
+    try:
+        return _children.submit(owner_id, entry_text, *arguments).result()
+    except ChildError as error:
+        facts = {"message_id": message.id, "error": error.cause}
+        logger.error("only the start of a message was indexed", extra=facts)
+        start = message.text[: limits.INDEXED_AT_ONCE_CHARS]
+        return EntryText(joined_terms(owner_id, start))
 
 
 def find(owner_id: int | None, query: str, before: int | None) -> list[int]:

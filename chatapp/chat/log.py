@@ -4,50 +4,40 @@ import json
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 from itertools import chain
-from typing import NamedTuple
 
 from django.db import connection, transaction
 from django.db.models.functions import Now
 
 from chatapp.chat.models import Chunk, Message, Status
-from streaming import deltas, limits
+from streaming import codec, limits
+from streaming.stretch import Ending, Stretch
 
 
-class Entry(NamedTuple):
-    """Chunks that belong directly after the cursor `after`."""
+class UnreadableError(Exception):
+    """The log cannot lead on from a cursor, so the message must be loaded afresh."""
 
-    answer_id: int
-    after: int
-    chunks: Sequence[deltas.Content]
-
-    @property
-    def cursor(self) -> int:
-        return self.after + len(self.chunks)
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
 
 
-class Head(NamedTuple):
-    cursor: int
-    status: str
-    reason: str
-
-
-def append(entries: Sequence[Entry]) -> set[int]:
+def append(stretches: Sequence[Stretch]) -> set[int]:
     """Commit chunks and cursors together, and return the answers that now hold them.
 
-    An entry that is there already counts as saved and is not written again. So
+    A stretch that is there already counts as saved and is not written again. So
     after any doubt about a commit, the right thing is to repeat the same call.
     """
     with transaction.atomic():
-        cursors = lock_streaming([entry.answer_id for entry in entries])
-        new = [e for e in entries if cursors.get(e.answer_id) == e.after]
-        landed = [e for e in entries if cursors.get(e.answer_id) == e.cursor]
+        stored_at = lock_streaming([stretch.answer_id for stretch in stretches])
+        new = [s for s in stretches if stored_at.get(s.answer_id) == s.after]
+        landed = [s for s in stretches if stored_at.get(s.answer_id) == s.cursor]
         if new:
             _insert_chunks(new)
             _advance_cursors(new)
-    return {entry.answer_id for entry in new + landed}
+    return {stretch.answer_id for stretch in new + landed}
 
 
-# These three run 20 times a second over every answer, where the ORM costs up to
+# These three run 10 times a second over every answer, where the ORM costs up to
 # 30 times as much as plain SQL.
 
 
@@ -63,11 +53,15 @@ def lock_streaming(answer_ids: Collection[int]) -> dict[int, int]:
         return dict(cursor.fetchall())
 
 
-def _insert_chunks(entries: list[Entry]) -> None:
+def _insert_chunks(stretches: list[Stretch]) -> None:
     rows = [
-        (entry.answer_id, sequence, json.dumps(deltas.dump(chunk), ensure_ascii=False))
-        for entry in entries
-        for sequence, chunk in enumerate(entry.chunks, entry.after + 1)
+        (
+            stretch.answer_id,
+            sequence,
+            json.dumps(codec.encode(chunk), ensure_ascii=False),
+        )
+        for stretch in stretches
+        for sequence, chunk in enumerate(stretch.chunks, stretch.after + 1)
     ]
     with connection.cursor() as cursor:
         for start in range(0, len(rows), limits.ROWS_PER_STATEMENT):
@@ -79,13 +73,13 @@ def _insert_chunks(entries: list[Entry]) -> None:
             )
 
 
-def _advance_cursors(entries: list[Entry]) -> None:
+def _advance_cursors(stretches: list[Stretch]) -> None:
     with connection.cursor() as cursor:
         cursor.execute(
             'UPDATE chat_message SET "cursor" = (SELECT MAX(sequence) FROM chat_chunk '
             "WHERE message_id = chat_message.id) "
-            f"WHERE id IN ({_slots(entries)})",
-            [entry.answer_id for entry in entries],
+            f"WHERE id IN ({_slots(stretches)})",
+            [stretch.answer_id for stretch in stretches],
         )
 
 
@@ -93,8 +87,8 @@ def _slots(values: Collection[object]) -> str:
     return ", ".join(["%s"] * len(values)) or "NULL"
 
 
-def read(answer_id: int, after: int, through: int) -> list[deltas.Content] | None:
-    """The chunks between two cursors, or None if any is pruned or yet to come."""
+def read(answer_id: int, after: int, through: int) -> Stretch:
+    """The chunks between two cursors, of which none may be pruned or yet to come."""
     stored = (
         Chunk.objects.filter(
             message_id=answer_id, sequence__gt=after, sequence__lte=through
@@ -102,16 +96,30 @@ def read(answer_id: int, after: int, through: int) -> list[deltas.Content] | Non
         .order_by("sequence")
         .values_list("delta", flat=True)
     )
-    chunks = [deltas.load(delta) for delta in stored]
-    return chunks if len(chunks) == through - after else None
+    stretch = Stretch(answer_id, after, [codec.decode(delta) for delta in stored])
+    if stretch.last_chunk != through:
+        raise UnreadableError("unknown_cursor")
+    return stretch
 
 
-def heads(answer_ids: Collection[int]) -> dict[int, Head]:
-    rows = Message.objects.filter(id__in=answer_ids)
-    return {
-        id_: Head(cursor, status, reason)
-        for id_, cursor, status, reason in rows.values_list("id", *Head._fields)
-    }
+def tail(answer_id: int, after: int) -> Stretch:
+    """All that follows a cursor. Chunks never change, so it is one snapshot."""
+    rows = Message.objects.filter(id=answer_id)
+    head = rows.values_list("cursor", "status", "reason").first()
+    if head is None:
+        raise UnreadableError("deleted")
+    cursor, status, reason = head
+    if status == Status.STREAMING:
+        return read(answer_id, after, cursor)
+    if after >= cursor:
+        raise UnreadableError("unknown_cursor")
+    # From one chunk earlier, so that a log that has been pruned is always noticed.
+    chunks = read(answer_id, max(0, after - 1), cursor - 1).since(after)
+    return chunks._replace(ending=Ending(status, reason))
+
+
+def cursors(answer_ids: Collection[int]) -> dict[int, int]:
+    return dict(Message.objects.filter(id__in=answer_ids).values_list("id", "cursor"))
 
 
 def prune(replay_seconds: float) -> int:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from chatapp.attachments.models import Attachment
-from streaming import deltas, limits
+from streaming import codec, deltas, limits
 from streaming.structured.parsing import unfenced
 
 
@@ -122,6 +122,11 @@ class Message(models.Model):
                 fields=["status"], condition=Q(status="streaming"), name="streaming"
             ),
             models.Index(
+                fields=["conversation"],
+                condition=Q(status="streaming"),
+                name="streaming_in_chat",
+            ),
+            models.Index(
                 fields=["created_at", "model", "rating"],
                 condition=Q(rating__gt=""),
                 name="rated",
@@ -162,15 +167,20 @@ class Message(models.Model):
     @property
     def content(self) -> list[deltas.Content]:
         """What it holds at its cursor. Chunks never change, so that is a snapshot."""
-        if not self.is_streaming:
-            return [deltas.load(part) for part in self.parts]
+        if self.is_streaming:
+            return deltas.fold(self.log)
+        return [codec.decode(part) for part in self.parts]
+
+    @property
+    def log(self) -> list[deltas.Content]:
+        """A running answer's chunks, up to its cursor."""
         chunks = self.chunks.filter(sequence__lte=self.cursor).order_by("sequence")
-        return deltas.fold(map(deltas.load, chunks.values_list("delta", flat=True)))
+        return [codec.decode(delta) for delta in chunks.values_list("delta", flat=True)]
 
     @property
     def result(self) -> str | None:
         """Its JSON. An answer whose JSON failed its schema is not complete."""
-        kinds = {part["kind"] for part in self.parts}
+        kinds = {part.get("kind") for part in self.parts}
         is_data = deltas.Data.kind in kinds and deltas.ToolCall.kind not in kinds
         return (
             unfenced(self.text) if is_data and self.status == Status.COMPLETE else None
@@ -265,9 +275,16 @@ class SearchEntry(models.Model):
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="+")
     message = models.OneToOneField(Message, models.CASCADE, null=True)
-    terms = models.TextField()
+    terms = models.TextField()  # blank while a long message waits to be indexed
     # An answer's words without their markup, or null if that changes nothing.
     shown = models.TextField(null=True)  # noqa: DJ001
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["terms"], condition=Q(terms=""), name="waiting_entries"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Search entry {self.id}"

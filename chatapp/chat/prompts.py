@@ -1,17 +1,21 @@
 """What the model is shown for an answer. Incomplete answers are part of it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from chatapp.attachments.models import Attachment
 from chatapp.catalog.offers import Offer
-from chatapp.chat.models import Call, CallState, Message, Role
+from chatapp.chat.models import Call, CallState, Conversation, Message, Role
 from chatapp.chat.tree import Tree
+from chatapp.chat.turns import Question
 from streaming import limits
 from streaming.deltas import Echo
 from streaming.prompt import Exchange, Prompt, Turn
 from streaming.tools.base import Result, Tool, arguments_in, legal_name
+
+_MESSAGES_PER_READ = 50
 
 # A turn of the user's, since some providers refuse to go on from one of their own.
 _CONTINUE = (
@@ -24,7 +28,7 @@ _SCHEMA = "Answer with one JSON value and nothing else. It must fit this schema:
 
 _NOT_RUN = "This call was not run."
 _IN_DOUBT = "This call was cut off. It may or may not have taken effect."
-_NO_RESULT = {
+_NO_RESULT: dict[str, str] = {
     CallState.AWAITING: _NOT_RUN,
     CallState.APPROVED: _NOT_RUN,
     CallState.SKIPPED: _NOT_RUN,
@@ -34,24 +38,26 @@ _NO_RESULT = {
 
 def prompt_for(answer_id: int, offer: Offer, tools: Sequence[Tool]) -> Prompt:
     answer = Message.objects.select_related("conversation__owner").get(id=answer_id)
-    chat = answer.conversation
-    ids = Tree(chat).path_to(answer.parent_id)
-    by_id = Message.objects.prefetch_related("attachments", "calls").in_bulk(ids)
-    if len(by_id) < len(ids) or not ids:  # the chat was deleted meanwhile
-        raise Message.DoesNotExist
-    path = [by_id[id_] for id_ in ids]
+    return prompt_after(answer.conversation, answer.parent_id, offer, tools=tools)
 
-    turns: list[Turn] = []
-    for before, message in zip([None, *path], path, strict=False):
-        turn = _turn(message, offer)
-        if before and before.reason and message.role == Role.ASSISTANT:
-            turn = replace(turn, text=turns.pop().text + turn.text)  # its continuation
-        turns.append(turn)
+
+def prompt_after(
+    chat: Conversation,
+    parent_id: int | None,
+    offer: Offer,
+    *,
+    tools: Sequence[Tool] = (),
+    question: Question | None = None,
+) -> Prompt:
+    """For an answer under that message, or under a question that is not yet stored."""
+    turns, is_cut = _turns_up_to(chat, parent_id, offer) if parent_id else ([], False)
+    if question:
+        turns.append(_turn(Role.USER, question.text, question.attachments, offer))
     asked_at = max(at for at, turn in enumerate(turns) if turn.role == Role.USER)
 
     schema = chat.schema
     ending = turns[-1].text.strip()[-limits.CONTINUE_QUOTE_CHARS :]
-    if path[-1].reason and ending:
+    if is_cut and ending and not question:
         turns.append(Turn(Role.USER, _CONTINUE.format(ending)))
         schema = ""  # the rest of a text is no whole value
     instructions = (
@@ -73,9 +79,47 @@ def prompt_for(answer_id: int, offer: Offer, tools: Sequence[Tool]) -> Prompt:
     ).fitted(offer.context_tokens)
 
 
-def _turn(message: Message, offer: Offer) -> Turn:
+def _turns_up_to(
+    chat: Conversation, last_id: int, offer: Offer
+) -> tuple[list[Turn], bool]:
+    """As far back as could fit the model, and whether the last was cut short."""
+    latest_first, tokens, has_question = [], 0, False
+    for message in _messages_back_from(chat, last_id):
+        turn = _turn_of(message, offer)
+        latest_first.append((message, turn))
+        if has_question:  # the question is sent whatever its size
+            tokens += turn.tokens - limits.TURN_TOKENS
+        if message.role == Role.USER:
+            has_question = True
+            if tokens > offer.context_tokens:
+                break
+
+    turns: list[Turn] = []
+    is_cut = False
+    for message, turn in reversed(latest_first):
+        if is_cut and message.role == Role.ASSISTANT:  # a continuation
+            turn = replace(turn, text=turns.pop().text + turn.text)
+        turns.append(turn)
+        is_cut = bool(message.reason)
+    return turns, is_cut
+
+
+def _messages_back_from(chat: Conversation, last_id: int) -> Iterator[Message]:
+    tree = Tree(chat)
+    if last_id not in tree:  # the chat was deleted meanwhile
+        raise Message.DoesNotExist
+    ids = tree.path_to(last_id)[::-1]
+    for start in range(0, len(ids), _MESSAGES_PER_READ):
+        some = ids[start : start + _MESSAGES_PER_READ]
+        by_id = Message.objects.prefetch_related("attachments", "calls").in_bulk(some)
+        if len(by_id) < len(some):
+            raise Message.DoesNotExist
+        yield from (by_id[id_] for id_ in some)
+
+
+def _turn(role: str, text: str, files: Iterable[Attachment], offer: Offer) -> Turn:
     notes, images = [], []
-    for attachment in message.attachments.all():
+    for attachment in files:
         path = Path(attachment.file.path)
         if not attachment.is_image:
             notes.append(f'<file name="{attachment.name}">\n{attachment.text}\n</file>')
@@ -83,7 +127,11 @@ def _turn(message: Message, offer: Offer) -> Turn:
             images.append(path)
         else:
             notes.append(f'(The image "{attachment.name}" cannot be shown to you.)')
-    turn = Turn(message.role, "\n\n".join(filter(None, [*notes, message.text])), images)
+    return Turn(role, "\n\n".join(filter(None, [*notes, text])), images)
+
+
+def _turn_of(message: Message, offer: Offer) -> Turn:
+    turn = _turn(message.role, message.text, message.attachments.all(), offer)
     # A round that was cut off has no rows, so its half-made calls are left out.
     calls = message.calls.all()
     if not calls:
@@ -100,7 +148,7 @@ def _turn(message: Message, offer: Offer) -> Turn:
 def _exchange(call: Call, *, is_own: bool) -> Exchange:
     result = Result(call.result, call.is_error)
     if call.state != CallState.DONE:
-        result = Result(_NO_RESULT.get(CallState(call.state), _IN_DOUBT), is_error=True)
+        result = Result(_NO_RESULT.get(call.state, _IN_DOUBT), is_error=True)
     part = call.part
     id_ = part.id if is_own else f"{call.id:09}"  # Mistral insists on nine characters
     return Exchange(id_, legal_name(part.name), arguments_in(part.text) or {}, result)

@@ -1,7 +1,10 @@
 """Finding a user's chats, with a snippet that shows why each was found."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
+
+from django.db import DatabaseError
 
 from chatapp.accounts.models import User
 from chatapp.chat import index
@@ -26,7 +29,10 @@ class Results(NamedTuple):
 
 def search(owner: User | None, typed: str, before: int | None = None) -> Results:
     """With no owner it searches everyone's, which only review may do."""
-    ids = index.find(owner.id if owner else None, typed, before)
+    owner_id = owner.id if owner else None
+    with suppress(DatabaseError):  # a full disk must not stop people from searching
+        index.catch_up(owner_id)
+    ids = index.find(owner_id, typed, before)
     entries = (
         SearchEntry.objects.filter(id__in=ids)
         .select_related("conversation", "message")

@@ -1,8 +1,8 @@
 """An answer's words as its reader sees them, on one line, for search.
 
-This runs in the transaction that ends an answer, so it parses nothing: a few patterns,
-each linear in the text, take the markup out. Where they misjudge it a snippet is a
-little off, but no word is lost, since the source is searched too.
+This may run in the transaction that ends an answer, so it parses nothing: a few
+patterns, each linear in the text, take the markup out. Where they misjudge it a snippet
+is a little off, but no word is lost, since the source is searched too.
 """
 
 import html.entities

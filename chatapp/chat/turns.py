@@ -1,7 +1,7 @@
 """Adding to a conversation. Nothing that is stored is ever overwritten."""
 
-from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import NamedTuple
 from uuid import UUID, uuid4, uuid5
 
 from django.db import transaction
@@ -11,9 +11,18 @@ from django.utils.text import Truncator
 from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
 from chatapp.chat import index, leases
-from chatapp.chat.models import Call, CallState, Conversation, Message, Role, Status
+from chatapp.chat.models import (
+    Call,
+    CallState,
+    Conversation,
+    Message,
+    Role,
+    SearchEntry,
+    Status,
+)
 from chatapp.spending import ledger
-from streaming import deltas, limits
+from streaming import codec, limits
+from streaming.deltas import Text
 
 
 class Question(NamedTuple):
@@ -29,12 +38,21 @@ def receipt_for(user: User, request_id: UUID) -> UUID:
 
 @transaction.atomic
 def begin(
-    owner: User, setup: Mapping[str, Any], question: Question, model: str, key: UUID
+    conversation: Conversation, question: Question, model: str, key: UUID
 ) -> Message:
-    """`setup` holds the new chat's instructions, tools, schema and parameters."""
-    conversation = owner.conversations.create(title=_title(question), **setup)
-    index.entry(conversation, None, conversation.title).save()
+    """Store a new chat, with its first question."""
+    conversation.title = _title(question)
+    conversation.save(force_insert=True)
+    index.add_title(conversation)
     return ask(conversation, None, question, model, key)
+
+
+@transaction.atomic
+def rename(conversation: Conversation, title: str) -> None:
+    conversation.title = title
+    Conversation.objects.filter(id=conversation.id).update(title=title)
+    SearchEntry.objects.filter(conversation=conversation, message=None).delete()
+    index.add_title(conversation)
 
 
 @transaction.atomic
@@ -59,11 +77,11 @@ def ask(
         parent_id=parent_id,
         role=Role.USER,
         status=Status.COMPLETE,
-        parts=[deltas.dump(deltas.Text(question.text))],
+        parts=[codec.encode(Text(question.text))],
         request_key=question.receipt,
     )
     message.attachments.add(*question.attachments)
-    index.entry(conversation, message, question.text).save()
+    index.add_message(message, message.content)
     return _new_answer(conversation, message.id, model, key)
 
 

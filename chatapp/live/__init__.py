@@ -1,1 +1,1 @@
-"""What is running: runners, the writer, feeds and their readers."""
+"""What is running. docs/runtime.md explains its tasks, threads and races."""

@@ -14,7 +14,7 @@ from django.http import HttpRequest, HttpResponse
 Event = Mapping[str, Any]
 Receive = Callable[[], Awaitable[Event]]
 Send = Callable[[Event], Awaitable[None]]
-Application = Callable[..., Awaitable[None]]
+Asgi = Callable[..., Awaitable[None]]
 Body = AsyncGenerator[bytes, None]
 
 _SLOT = "holdfast.stream"
@@ -30,7 +30,7 @@ def hand_off(request: HttpRequest, body: Body) -> HttpResponse:
 
 
 class HandOff:
-    def __init__(self, django: Application) -> None:
+    def __init__(self, django: Asgi) -> None:
         self._django = django
 
     async def __call__(

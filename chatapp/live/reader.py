@@ -3,91 +3,132 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import AsyncGenerator, Iterator
-from contextlib import aclosing, contextmanager, nullcontext, suppress
+from collections.abc import AsyncGenerator, Hashable, Iterator
+from contextlib import aclosing, contextmanager, suppress
+from typing import Protocol
+from weakref import WeakValueDictionary
 
 from django.conf import settings
 
-from chatapp.accounts.sessions import Ticket
-from chatapp.live.feed import Feed, NoWayForwardError
-from chatapp.live.runtime import runtime
-from chatapp.live.threads import DatabaseAwayError, database
+from chatapp.chat.log import UnreadableError
+from chatapp.live import metrics
+from chatapp.live.database import Database, DatabaseAwayError
+from chatapp.live.patch_feed import PatchFeed
+from chatapp.live.tail import LogTail, Tails
 from streaming import limits, sse
-from streaming.answer_view import AnswerView
 from streaming.envelope import Envelope
 
-_open: Counter[str] = Counter()  # streams, by session
+
+class Ticket(Protocol):
+    """What lets a stream stay open, such as a session."""
+
+    @property
+    def holder(self) -> Hashable:
+        """Streams are counted by this."""
+
+    @property
+    def check_seconds(self) -> float:
+        """How often `is_valid` is asked again."""
+
+    def is_valid(self) -> bool:
+        """It may use the database."""
 
 
-@contextmanager
-def _counted(session_key: str) -> Iterator[None]:
-    _open[session_key] += 1
-    try:
-        yield
-    finally:
-        _open[session_key] -= 1
-        if not _open[session_key]:
-            del _open[session_key]
+class Readers:
+    """The open streams of a process."""
+
+    def __init__(self, tails: Tails, database: Database) -> None:
+        self.are_leaving = False  # they should catch up, and then try another process
+        self.database = database
+        self._tails = tails
+        self._feeds = WeakValueDictionary[LogTail, PatchFeed]()
+        self._staying: Counter[Hashable] = Counter()
+
+    async def records(
+        self, answer_id: int, owner_id: int, cursor: int, ticket: Ticket
+    ) -> AsyncGenerator[bytes, None]:
+        with (
+            self._place_for(ticket.holder) as may_stay,
+            self._tails.open(answer_id) as tail,
+            metrics.STREAMS.track_inprogress(),
+        ):
+            feed = self._feeds.setdefault(tail, PatchFeed(tail, owner_id))
+            yield sse.HEARTBEAT  # proxies send no headers until there is a body
+            reader = _Reader(self, feed, cursor, ticket)
+            async with aclosing(reader.records(may_stay)) as records:
+                async for record in records:
+                    yield record
+
+    def send_away(self) -> None:
+        self.are_leaving = True
+        self._tails.wake_all()
+
+    @contextmanager
+    def _place_for(self, holder: Hashable) -> Iterator[bool]:
+        """A browser has six connections to a host, and needs some for its pages."""
+        if self._staying[holder] >= settings.TUNING.streams_per_session:
+            yield False
+            return
+        self._staying[holder] += 1
+        try:
+            yield True
+        finally:
+            self._staying[holder] -= 1
+            if not self._staying[holder]:
+                del self._staying[holder]
 
 
-class Reader:
-    def __init__(self, answer_id: int, cursor: int, ticket: Ticket) -> None:
-        self._answer_id = answer_id
+class _Reader:
+    """It is only a cursor, so a slow one needs no queue."""
+
+    def __init__(
+        self, readers: Readers, feed: PatchFeed, cursor: int, ticket: Ticket
+    ) -> None:
+        self._readers = readers
+        self._feed = feed
         self._cursor = cursor
         self._ticket = ticket
-        self._view: AnswerView | None = None
         self._spoke_at = self._checked_at = time.monotonic()
 
-    async def records(self) -> AsyncGenerator[bytes, None]:
-        # A browser has six connections to a host, and needs some for pages and Stop.
-        session_key = self._ticket.session_key
-        may_stay = _open[session_key] < settings.TUNING.streams_per_session
-        with (
-            _counted(session_key) if may_stay else nullcontext(),
-            runtime.feeds.open(self._answer_id) as feed,
-        ):
+    async def records(self, may_stay: bool) -> AsyncGenerator[bytes, None]:
+        tail = self._feed.tail
+        leaves_at: int | None = None  # once it has caught up with this cursor
+        while await self._is_still_allowed():
+            changed, patience = tail.changed, self._ticket.check_seconds
+            is_leaving = self._readers.are_leaving or not may_stay
             try:
-                yield sse.HEARTBEAT  # proxies send no headers until there is a body
-                async with aclosing(self._follow(feed, may_stay)) as records:
-                    async for record in records:
-                        yield record
-                        self._spoke_at = time.monotonic()
-            except NoWayForwardError as cause:
-                yield Envelope.reset(self._answer_id, self._cursor, str(cause)).encode()
-            finally:
-                if self._view:
-                    feed.keep(self._view)
-
-    async def _follow(self, feed: Feed, may_stay: bool) -> AsyncGenerator[bytes, None]:
-        while await self._still_allowed():
-            news, leaving = feed.news, runtime.closing or not may_stay
-            patience = self._ticket.check_seconds
-            try:
-                self._view = self._view or await feed.view_at(self._cursor)
-                frame = await feed.frame_after(self._view)
+                frame = await self._feed.frame_after(self._cursor)
             except DatabaseAwayError:
                 frame, patience = None, limits.WATCH_SECONDS
+            except UnreadableError as error:
+                yield Envelope.reset(tail.answer_id, self._cursor, error.cause).encode()
+                return
             if frame:
-                self._view, self._cursor = frame.view, frame.view.cursor
                 yield frame.record
+                self._cursor, self._spoke_at = frame.cursor, time.monotonic()
                 if frame.is_last:
                     return
-            if leaving:
-                yield Envelope.poll(self._answer_id, self._cursor).encode()
-                return
+            if is_leaving:
+                leaves_at = leaves_at or tail.cursor
+                if not frame or self._cursor >= leaves_at:
+                    yield Envelope.poll(tail.answer_id, self._cursor).encode()
+                    return
+            if frame and self._cursor < tail.cursor:
+                continue
             if self._until_heartbeat() <= 0:
                 yield sse.HEARTBEAT
+                self._spoke_at = time.monotonic()
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(patience, self._until_heartbeat())):
-                    await news.wait()
+                    await changed.wait()
 
     def _until_heartbeat(self) -> float:
         interval: float = settings.TUNING.heartbeat_seconds
         return self._spoke_at + interval - time.monotonic()
 
-    async def _still_allowed(self) -> bool:
+    async def _is_still_allowed(self) -> bool:
         if time.monotonic() - self._checked_at >= self._ticket.check_seconds:
             self._checked_at = time.monotonic()
             with suppress(DatabaseAwayError):
-                return await database.run(self._ticket.is_valid)
+                return await self._readers.database.run(self._ticket.is_valid)
         return True

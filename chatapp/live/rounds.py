@@ -12,7 +12,7 @@ from chatapp.chat import calls, turns
 from chatapp.chat.calls import Verdict
 from chatapp.chat.ending import end_answer
 from chatapp.chat.models import CallState, Message
-from chatapp.live.threads import database
+from chatapp.live.database import Database
 from chatapp.spending import allowances, ledger
 from streaming import limits
 from streaming.deltas import ToolCall
@@ -25,8 +25,10 @@ from streaming.tools.base import Result, Tool, arguments_in
 from streaming.tools.wording import Failure
 
 
-async def tools_for(answer_id: int, offer: Offer) -> dict[str, Tool]:
-    names = await database.insist(_picked_names, answer_id)
+async def tools_for(
+    database: Database, answer_id: int, offer: Offer
+) -> dict[str, Tool]:
+    names = await database.run_with_retry(_picked_names, answer_id)
     if not (names and offer.takes_tools):
         return {}
     return await toolbox.picked_async(names)
@@ -39,20 +41,22 @@ def _picked_names(answer_id: int) -> list[str]:
     return names
 
 
-async def run_due_calls(answer_id: int, tools: Mapping[str, Tool]) -> None:
+async def run_due_calls(
+    database: Database, answer_id: int, tools: Mapping[str, Tool]
+) -> None:
     """One after another, since a later call may count on an earlier one's effect."""
-    for call in await database.insist(calls.due, answer_id):
-        if not await database.insist(calls.begin, call):
+    for call in await database.run_with_retry(calls.due, answer_id):
+        if not await database.run_with_retry(calls.begin, call):
             return
         result = Result(Failure.TOOL_GONE, is_error=True)
         if tool := tools.get(call.part.name):
             arguments = arguments_in(call.part.text) or {}
             result = await tool.run(arguments, settings.TUNING.tool_seconds)
-        await database.insist(calls.finish, call, result)
+        await database.run_with_retry(calls.finish, call, result)
 
 
 @transaction.atomic
-def clear_to_ask(answer_id: int, offer: Offer, prompt: Prompt) -> Reason | None:
+def check_budget(answer_id: int, offer: Offer, prompt: Prompt) -> Reason | None:
     """Count the prompt, or say why it may not be sent."""
     if user_id := ledger.user_of_unasked_round(answer_id):  # no request admitted it
         if menu.is_withdrawn(offer, user_id):
@@ -64,7 +68,9 @@ def clear_to_ask(answer_id: int, offer: Offer, prompt: Prompt) -> Reason | None:
     return None if is_running else Reason.STORAGE_ERROR
 
 
-async def judge(made: Sequence[ToolCall], tools: Mapping[str, Tool]) -> list[Verdict]:
+async def classify_calls(
+    made: Sequence[ToolCall], tools: Mapping[str, Tool], owner_id: int
+) -> list[Verdict]:
     """A call that cannot run needs nobody's approval: the model is told why."""
     verdicts = []
     for number, call in enumerate(made):
@@ -90,7 +96,7 @@ async def _objection(number: int, call: ToolCall, tools: Mapping[str, Tool]) -> 
 
 
 @transaction.atomic
-def conclude(
+def finish_round(
     answer_id: int, outcome: Outcome, verdicts: Sequence[Verdict]
 ) -> int | None:
     """End the answer, and return the next round if it needs nobody's approval.

@@ -1,20 +1,21 @@
-"""One running answer. It goes on whether or not anybody reads it."""
+"""One running answer, from its calls to its ending. It goes on with no reader."""
 
 import asyncio
 import json
-import logging
 import time
 from dataclasses import replace
 
 from django.conf import settings
 
 from chatapp.catalog.offers import Offer
+from chatapp.chat.calls import Verdict
 from chatapp.chat.models import Message
 from chatapp.chat.prompts import prompt_for
 from chatapp.live import metrics, rounds
+from chatapp.live.database import Database, log_failure
 from chatapp.live.outbox import Outbox
-from chatapp.live.threads import database
 from streaming import limits
+from streaming.clock import Clock, reading_clock
 from streaming.deltas import (
     Content,
     Data,
@@ -29,39 +30,60 @@ from streaming.prompt import Prompt
 from streaming.reasons import Reason
 from streaming.structured.validation import problem_with_value
 
-logger = logging.getLogger(__name__)
-
 
 class Runner:
-    def __init__(self, offer: Offer, outbox: Outbox) -> None:
-        self.offer = offer
+    def __init__(
+        self,
+        offer: Offer,
+        owner_id: int,
+        outbox: Outbox,
+        database: Database,
+        clock: Clock,
+    ) -> None:
+        self._answer_id = outbox.answer_id
+        self._offer = offer
+        self._owner_id = owner_id
         self._outbox = outbox
+        self._database = database
         self._asked_at: float | None = None
         self._cancelled_for: Reason | None = None
         self._generation: Generation | None = None
         self._to_check: list[Content] = []
-        self._task = asyncio.create_task(self._run(outbox.answer_id))
-        # A callback, since a task that is cancelled before it starts runs no `finally`.
-        self._task.add_done_callback(lambda _: outbox.close(self._outcome()))
+        self._verdicts: list[Verdict] = []  # on its calls, saved with its ending
+        # A task of its own, since only this part can be cancelled, and not the ending.
+        self._answering = asyncio.create_task(self._answer(clock))
 
     def cancel(self, reason: Reason) -> None:
         # Only once: a second cancellation would interrupt the closing of the socket.
         if self._cancelled_for is None:
             self._cancelled_for = reason
-            self._task.cancel()
+            self._answering.cancel()
 
-    async def _run(self, answer_id: int) -> Outcome:
-        offer = self.offer
+    async def finish(self) -> int | None:
+        """Ends the answer once all of it is saved. Gives the next round, if any."""
+        await asyncio.wait([self._answering])
+        await self._outbox.wait_until_empty()
         try:
-            tools = await rounds.tools_for(answer_id, offer)
-            await rounds.run_due_calls(answer_id, tools)
-            prompt = await database.insist(
+            return await self._database.run_with_retry(
+                rounds.finish_round, self._answer_id, self._outcome(), self._verdicts
+            )
+        except Exception as error:  # its lease lapses, and a sweep ends it
+            log_failure(self._answer_id, error)
+            return None
+
+    async def _answer(self, clock: Clock) -> Outcome:
+        reading_clock.set(clock)
+        answer_id, offer, database = self._answer_id, self._offer, self._database
+        try:
+            tools = await rounds.tools_for(database, answer_id, offer)
+            await rounds.run_due_calls(database, answer_id, tools)
+            prompt = await database.run_with_retry(
                 prompt_for, answer_id, offer, [*tools.values()]
             )
         except Message.DoesNotExist:  # the chat was deleted meanwhile
             return Outcome(Reason.STORAGE_ERROR)
-        if reason := await database.insist(
-            rounds.clear_to_ask, answer_id, offer, prompt
+        if reason := await database.run_with_retry(
+            rounds.check_budget, answer_id, offer, prompt
         ):
             return Outcome(reason)
 
@@ -84,10 +106,10 @@ class Runner:
             if prompt.rounds >= limits.TOOL_ROUNDS:
                 return Reason.TOO_MANY_ROUNDS
             tools = {tool.name: tool for tool in prompt.tools}
-            self._outbox.verdicts = await rounds.judge(made, tools)
+            self._verdicts = await rounds.classify_calls(made, tools, self._owner_id)
         elif prompt.schema is not None:
-            schema = json.dumps(prompt.schema)
-            if problem := await problem_with_value(schema, text_of(content)):
+            schema, value = json.dumps(prompt.schema), text_of(content)
+            if problem := await problem_with_value(schema, value):
                 self._outbox.add(Problem(problem))
                 return Reason.INVALID_OUTPUT
         return None
@@ -102,10 +124,15 @@ class Runner:
 
     def _outcome(self) -> Outcome:
         reading = self._generation.meter.reading if self._generation else None
-        if self._task.cancelled():
-            return Outcome(self._cancelled_for or Reason.SERVER_ERROR, reading=reading)
-        if error := self._task.exception():
-            facts = {"answer_id": self._outbox.answer_id}
-            logger.error("answer crashed", exc_info=error, extra=facts)
-            return Outcome(Reason.SERVER_ERROR, type(error).__name__, reading)
-        return self._task.result()
+        if self._answering.cancelled():
+            outcome = Outcome(
+                self._cancelled_for or Reason.SERVER_ERROR, reading=reading
+            )
+        elif error := self._answering.exception():
+            log_failure(self._answer_id, error)
+            outcome = Outcome(Reason.SERVER_ERROR, type(error).__name__, reading)
+        else:
+            outcome = self._answering.result()
+        if self._outbox.is_discarded:
+            return replace(outcome, reason=Reason.STORAGE_ERROR)
+        return outcome

@@ -5,7 +5,6 @@ It lives on the event loop. Views, on their threads, only read it, and `admit`.
 
 import asyncio
 import logging
-import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -18,161 +17,191 @@ from django.conf import settings
 
 from chatapp.catalog.offers import Offer
 from chatapp.chat.ending import answer_ended
-from chatapp.chat.log import Entry
-from chatapp.live import metrics, retention
-from chatapp.live.feeds import Feeds
+from chatapp.live import chores, metrics
+from chatapp.live.admission import Admission
+from chatapp.live.database import Database, WriteHealth
 from chatapp.live.hints import Hints
+from chatapp.live.lease_keeper import LeaseKeeper
+from chatapp.live.reader import Readers
 from chatapp.live.runner import Runner
 from chatapp.live.sweeper import Sweeper
+from chatapp.live.tail import Tails
 from chatapp.live.writer import Writer
 from streaming import limits
+from streaming.clock import Clock
 from streaming.reasons import Reason
+from streaming.stretch import Stretch
 
 logger = logging.getLogger(__name__)
 
-Launch = Callable[[int, Offer], None]
-
-
-class NoRoomError(Exception):
-    """This process is full, or is shutting down."""
+Launch = Callable[
+    [int, Offer, int], None
+]  # an answer's id, its model and its owner's id
+Job = Callable[[], Awaitable[None]]
 
 
 class Runtime:
     def __init__(self) -> None:
-        self.accepting = False
-        self.closing = False  # readers should finish, and come back to another process
-        self.feeds = Feeds()
+        self._commits = Database("writer")
+        self._renewals = Database("leases")
+        self._reads = Database("reads", limits.READ_THREADS)
+        self._rounds = Database("rounds", limits.ROUND_THREADS)
+        self._chores = Database("chores")
+
+        self.admission = Admission(settings.TUNING.running_answers)
+        self.writes = WriteHealth()
+        self.tails = Tails(self._reads)
+        self.readers = Readers(self.tails, self._reads)
+        self._clock = Clock()
         self._runners: dict[int, Runner] = {}
-        self._writer = Writer(self, settings.TUNING.lease_seconds)
-        self._hints: Hints | None = None
-        self._tasks: list[asyncio.Task[None]] = []
-        self._admitted = 0
-        self._admission = threading.Lock()
-        self._hurried = self._out_of_time = False
+        self._writer = Writer(
+            self._commits, self._clock, self.writes, self._publish, self._let_go
+        )
+        self._leases = LeaseKeeper(
+            self._renewals, self.writes, self._writer, self._runners, self._let_go
+        )
+        layer = get_channel_layer()
+        self._hints = Hints(layer, self._on_hint) if layer else None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._is_hurried = self._is_out_of_time = False
 
     def start(self) -> None:
         self._loop = asyncio.get_running_loop()
-        layer = get_channel_layer()
-        jobs: list[Callable[[], Awaitable[None]]] = [
-            self._writer.run,
-            Sweeper(self._runners).run,
-            partial(self.feeds.watch, self._runners, hinted=layer is not None),
-        ]
-        if settings.RETENTION_DAYS:
-            jobs.append(partial(retention.enforce, settings.RETENTION_DAYS))
-        if layer is not None:
-            self._hints = Hints(layer, self._on_hint)
-            jobs += [self._hints.send, self._hints.receive]
-        self._tasks = [asyncio.create_task(_keep_running(job)) for job in jobs]
+        for job in self._jobs():
+            self._start_task(partial(_keep_running, job))
         answer_ended.connect(self._on_answer_ended)
         metrics.RUNNING.set_function(self._runners.__len__)
-        self.accepting = True
-
-    @property
-    def writes_are_failing(self) -> bool:
-        return self._writer.failing
+        self.admission.open()
 
     @contextmanager
     def admit(self) -> Iterator[Launch]:
         """Hold a place while an answer is stored. Launching it keeps the place."""
-        with self._admission:
-            if not self.accepting or self._admitted >= settings.TUNING.running_answers:
-                metrics.REFUSED.inc()
-                raise NoRoomError
-            self._admitted += 1
-        launched = False
+        self.admission.take()
+        has_launched = False
 
-        def launch(answer_id: int, offer: Offer) -> None:
-            nonlocal launched
-            self._on_loop(partial(self._launch, answer_id, offer))
-            launched = True
+        def launch(answer_id: int, offer: Offer, owner_id: int) -> None:
+            nonlocal has_launched
+            turn = partial(self._run_turn, answer_id, offer, owner_id)
+            self._on_loop(self._start_task, turn)
+            has_launched = True
 
         try:
             yield launch
         finally:
-            if not launched:
-                self._release()
+            if not has_launched:
+                self.admission.give_back()
 
     async def shut_down(self) -> None:
         """Let running answers finish for a while, and end the rest as cut short."""
-        with self._admission:
-            self.accepting = False
-        logger.info("shutting down", extra={"running_answers": self._admitted})
-        grace = settings.TUNING.shutdown_seconds
-        await _until(lambda: not self._admitted or self._hurried, grace)
-        self._out_of_time = True
-        for runner in self._runners.values():
-            runner.cancel(Reason.SERVER_SHUTDOWN)
-        await _until(lambda: not self._admitted, limits.LAST_COMMITS_SECONDS)
-        if self._admitted:
-            facts = {"answer_ids": list(self._runners)}
-            logger.warning("answers are left for a sweep to end", extra=facts)
+        self.admission.close()
+        logger.info("shutting down", extra={"running_answers": self.admission.taken})
+        await self._end_answers()
+        self.readers.send_away()
+        await _until(lambda: not self.tails.readers, limits.FAREWELL_SECONDS)
+        await asyncio.sleep(
+            limits.SHUTDOWN_POLL_SECONDS
+        )  # the last bytes and hints leave
 
-        self.closing = True
-        self.feeds.wake_all()
-        await _until(lambda: not self.feeds.readers, limits.FAREWELL_SECONDS)
-        await asyncio.sleep(limits.TICK_SECONDS)  # the last bytes and hints leave
+        answer_ended.disconnect(self._on_answer_ended)
         for task in self._tasks:
             task.cancel()
         await asyncio.wait(self._tasks, timeout=limits.FAREWELL_SECONDS)
+        pools = self._commits, self._renewals, self._reads, self._rounds, self._chores
+        for database in pools:
+            database.close()
 
     def hurry(self) -> None:
-        self._hurried = True
+        """Shutting down gives running answers no more time."""
+        self._is_hurried = True
 
-    # The writer's listener
-
-    def saved(self, entries: list[Entry]) -> None:
-        self.feeds.committed(entries)
+    def _jobs(self) -> Iterator[Job]:
+        yield self._writer.run
+        yield self._leases.run
+        yield Sweeper(self._rounds, self._runners).run
+        yield partial(self.tails.watch, self._runners, is_hinted=bool(self._hints))
+        yield partial(chores.index_long_messages, self._rounds, self._chores)
+        if settings.RETENTION_DAYS:
+            yield partial(
+                chores.delete_old_chats, self._chores, settings.RETENTION_DAYS
+            )
         if self._hints:
-            self._hints.tell(moved=[entry.answer_id for entry in entries])
+            yield from (self._hints.send, self._hints.receive)
 
-    def lost(self, answer_id: int) -> None:
+    async def _run_turn(
+        self, answer_id: int | None, offer: Offer, owner_id: int
+    ) -> None:
+        """An answer, and each round that follows it with no approval needed."""
+        try:
+            while answer_id:
+                answer_id = await self._run_answer(answer_id, offer, owner_id)
+        finally:
+            self.admission.give_back()
+
+    async def _run_answer(
+        self, answer_id: int, offer: Offer, owner_id: int
+    ) -> int | None:
+        logger.info(
+            "answer started", extra={"answer_id": answer_id, "model": offer.name}
+        )
+        outbox = self._writer.open(answer_id)
+        runner = Runner(offer, owner_id, outbox, self._rounds, self._clock)
+        self._runners[answer_id] = runner
+        if self._is_out_of_time:
+            runner.cancel(Reason.SERVER_SHUTDOWN)
+        try:
+            return await runner.finish()
+        finally:
+            del self._runners[answer_id]
+
+    async def _end_answers(self) -> None:
+        admission, grace = self.admission, settings.TUNING.shutdown_seconds
+        await _until(lambda: not admission.taken or self._is_hurried, grace)
+        self._is_out_of_time = True
+        for runner in self._runners.values():
+            runner.cancel(Reason.SERVER_SHUTDOWN)
+        await _until(lambda: not admission.taken, limits.LAST_COMMITS_SECONDS)
+        if admission.taken:
+            facts = {"answer_ids": list(self._runners)}
+            logger.warning("answers are left for a sweep to end", extra=facts)
+
+    def _publish(self, stretch: Stretch) -> None:
+        self.tails.add(stretch)
+        if self._hints:
+            self._hints.tell(moved=[stretch.answer_id])
+
+    def _let_go(self, answer_id: int) -> None:
+        """Its row takes no more text."""
         # Stop or a sweep has usually ended the row, and then this reason is not used.
         if runner := self._runners.get(answer_id):
             runner.cancel(Reason.STORAGE_ERROR)
-
-    def finished(self, answer_id: int, next_round: int | None) -> None:
-        runner = self._runners.pop(answer_id)
-        if next_round:
-            self._launch(next_round, runner.offer)
-        else:
-            self._release()
-
-    def _launch(self, answer_id: int, offer: Offer) -> None:
-        facts = {"answer_id": answer_id, "model": offer.name}
-        logger.info("answer started", extra=facts)
-        runner = self._runners[answer_id] = Runner(offer, self._writer.open(answer_id))
-        if self._out_of_time:
-            runner.cancel(Reason.SERVER_SHUTDOWN)
-
-    def _release(self) -> None:
-        with self._admission:
-            self._admitted -= 1
+        self.tails.mark_stale([answer_id])
 
     def _on_answer_ended(
         self, answer_id: int, status: str, reason: str, **_: Any
     ) -> None:
+        """This comes on whichever thread has ended it."""
         metrics.OUTCOMES.labels(status, reason).inc()
-        self._on_loop(partial(self._ended_here, answer_id))
-
-    def _ended_here(self, answer_id: int) -> None:
-        self.lost(answer_id)
-        self.feeds.look_again([answer_id])
+        self._on_loop(self._let_go, answer_id)
         if self._hints:
-            self._hints.tell(ended=[answer_id])
+            self._on_loop(partial(self._hints.tell, ended=[answer_id]))
 
     def _on_hint(self, moved: list[int], ended: list[int]) -> None:
         # It may come from another installation on this Redis, so the database decides.
         if self._runners.keys() & ended:
-            self._writer.check_leases()
-        self.feeds.look_again(moved + ended)
+            self._leases.renew_now()
+        self.tails.mark_stale(moved + ended)
 
-    def _on_loop(self, call: Callable[[], None]) -> None:
+    def _start_task(self, job: Job) -> None:
+        task = asyncio.ensure_future(job())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def _on_loop(self, call: Callable[..., None], *args: object) -> None:
         # A view's context would tie the work to that request's thread and connection.
-        self._loop.call_soon_threadsafe(call, context=Context())
+        self._loop.call_soon_threadsafe(call, *args, context=Context())
 
 
-async def _keep_running(job: Callable[[], Awaitable[None]]) -> None:
+async def _keep_running(job: Job) -> None:
     while True:
         try:
             await job()
@@ -184,7 +213,4 @@ async def _keep_running(job: Callable[[], Awaitable[None]]) -> None:
 async def _until(condition: Callable[[], bool], seconds: float) -> None:
     deadline = time.monotonic() + seconds
     while not condition() and time.monotonic() < deadline:  # noqa: ASYNC110
-        await asyncio.sleep(limits.TICK_SECONDS)
-
-
-runtime = Runtime()
+        await asyncio.sleep(limits.SHUTDOWN_POLL_SECONDS)

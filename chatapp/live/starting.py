@@ -1,54 +1,93 @@
-"""Starting an answer: within its user's allowance, and once for each request."""
+"""Starting an answer, for any caller: by the rules, and once for each request."""
 
-from collections.abc import Callable
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
-from chatapp.catalog.offers import Offer
-from chatapp.chat import calls
-from chatapp.chat.models import Call, Message
-from chatapp.chat.prompts import prompt_for
-from chatapp.live.runtime import runtime
+from chatapp.accounts.models import User
+from chatapp.catalog import toolbox
+from chatapp.chat import calls, turns
+from chatapp.chat.models import Call, CallState, Message
+from chatapp.chat.prompts import prompt_after
+from chatapp.live.requests import (
+    AnswerRequest,
+    CheckedRequest,
+    Refusal,
+    RefusedError,
+    check,
+    choose_offer,
+)
+from chatapp.live.runtime import Runtime
 from chatapp.spending import allowances, ledger
 from streaming.meter import guess_input
 
 
-def start_answer(
-    user_id: int, offer: Offer, key: UUID, store: Callable[[str, UUID], Message]
-) -> Message:
-    """`store` is given the model and the key. After a refusal, nothing is stored."""
-    earlier = Message.objects.filter(request_key=key)
+def start_answer(runtime: Runtime, user: User, request: AnswerRequest) -> Message:
+    """Store any question, and launch its answer. A repeat gets the first one's answer.
+
+    After a RefusedError, NoRoomError or OverLimitError, nothing is stored.
+    """
+    key = request.key(user)
+    earlier = Message.objects.filter(request_key=key, conversation__owner=user)
     if answer := earlier.first():
         return answer
+    checked = check(user, request)
+    limits = allowances.Limits(user.id)
+    # Read before the transaction, which on SQLite holds up every answer.
+    input_tokens = _guess_input(checked) if limits.has_budget else None
+
     with runtime.admit() as launch:
         with transaction.atomic():
-            limits = _lock(user_id)
+            _lock(user)
             if answer := earlier.first():  # the same request, at the same moment
                 return answer
-            allowances.enforce(limits.standings())
-            answer = store(offer.key, key)
-            if limits.has_budget:
-                prompt = prompt_for(answer.id, offer, tools=())
-                ledger.hold(answer.id, offer.tariff, guess_input(prompt))
+            allowances.enforce(limits.statuses())
+            answer = _store(checked, key)
+            if input_tokens is not None:
+                ledger.hold(answer.id, checked.offer.tariff, input_tokens)
         # Nothing may fail between commit and launch, or nobody would run it.
-        launch(answer.id, offer)
+        launch(answer.id, checked.offer, user.id)
     return answer
 
 
-def decide_call(user_id: int, offer: Offer, call: Call, *, allow: bool) -> None:
+def decide_call(
+    runtime: Runtime, user: User, call: Call, model: str, *, allow: bool
+) -> None:
     """If the round that may follow is refused, the call goes on waiting."""
+    offer = choose_offer(user, model, usual=call.answer.model)
+    if (
+        allow
+        and call.state == CallState.AWAITING
+        and not toolbox.picked([call.part.name])
+    ):
+        raise RefusedError(Refusal.TOOL_AWAY)
     with runtime.admit() as launch:
         with transaction.atomic():
-            standings = _lock(user_id).standings()
+            _lock(user)
+            statuses = allowances.Limits(user.id).statuses()
             if answer_id := calls.decide(call, allow=allow, model=offer.key):
-                allowances.enforce([s for s in standings if not s.counts_messages])
+                allowances.enforce([s for s in statuses if not s.counts_messages])
         if answer_id:
-            launch(answer_id, offer)
+            launch(answer_id, offer, user.id)
 
 
-def _lock(user_id: int) -> allowances.Limits:
-    if not allowances.lock(user_id):  # disabled since this request came in
+def _guess_input(request: CheckedRequest) -> int:
+    prompt = prompt_after(
+        request.chat, request.parent_id, request.offer, question=request.question
+    )
+    return guess_input(prompt)
+
+
+def _store(request: CheckedRequest, key: UUID) -> Message:
+    chat, parent_id, model = request.chat, request.parent_id, request.offer.key
+    if request.question is None:
+        return turns.answer(chat, parent_id, model, key)
+    if chat.created_at is None:
+        return turns.begin(chat, request.question, model, key)
+    return turns.ask(chat, parent_id, request.question, model, key)
+
+
+def _lock(user: User) -> None:
+    if not allowances.lock(user.id):  # disabled since this request came in
         raise PermissionDenied
-    return allowances.Limits(user_id)

@@ -51,9 +51,9 @@ class LimitStatus(NamedTuple):
 
 
 class OverLimitError(Exception):
-    def __init__(self, standing: LimitStatus) -> None:
-        super().__init__(standing.name)
-        self.standing = standing
+    def __init__(self, status: LimitStatus) -> None:
+        super().__init__(status.name)
+        self.status = status
 
 
 class Limits:
@@ -78,7 +78,7 @@ class Limits:
     def has_budget(self) -> bool:
         return any(name.startswith(_PERIODS) for name in self._limits)
 
-    def standings(self) -> list[LimitStatus]:
+    def statuses(self) -> list[LimitStatus]:
         return [*self._pace(), *self.budgets()]
 
     def budgets(self) -> Iterator[LimitStatus]:
@@ -120,9 +120,9 @@ def lock(user_id: int) -> bool:
     return bool(user.select_for_update(no_key=True).values_list("id"))
 
 
-def enforce(standings: list[LimitStatus]) -> None:
+def enforce(statuses: list[LimitStatus]) -> None:
     """Raises for the limit that will hold the longest."""
-    if reached := [s for s in standings if s.is_reached]:
+    if reached := [s for s in statuses if s.is_reached]:
         now = timezone.now()
         longest = max(reached, key=lambda s: (not s.limit, s.lifts_at or now))
         raise OverLimitError(longest)

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from chatapp.accounts.models import User
 from chatapp.accounts.repeats import once_per_form_despite_sign_out
 from chatapp.accounts.views import may_lead_to_sign_on
-from chatapp.chat import keeping
+from chatapp.chat import deletion
 from chatapp.spending import allowances
 from chatapp.web import errors
 from chatapp.web.access import user_of
@@ -53,7 +53,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     limits = allowances.Limits(user.id)
     context = {
-        "limits": limits.standings(),
+        "limits": limits.statuses(),
         "month": limits.used_since(allowances.periods()["monthly"][0]),
         "scope": settings.REVIEW_SCOPE,
         "retention_days": settings.RETENTION_DAYS,
@@ -72,7 +72,7 @@ def delete(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         status = 400 if form.is_bound else 200
         return render(request, "account/delete.html", {"form": form}, status=status)
-    keeping.delete_account(user)
+    deletion.delete_account(user)
     logout(request)
     messages.success(request, gettext("Your account has been deleted."))
     return redirect("account_login")

@@ -7,11 +7,11 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 
-from chatapp.accounts.sessions import Ticket
+from chatapp.accounts.sessions import SessionTicket
 from chatapp.chat.ending import end_turn
 from chatapp.chat.models import Message, Role
+from chatapp.live.application import runtime_of
 from chatapp.live.handoff import hand_off
-from chatapp.live.reader import Reader
 from chatapp.web.access import own_message
 from chatapp.web.forms import StreamForm
 from streaming.envelope import Envelope
@@ -44,8 +44,9 @@ def follow(
         if request.GET.get(name, str(ours)) != str(ours):
             reset = Envelope.reset(answer.id, cursor, f"{name}_changed")
             return hand_off(request, _only(reset))
-    ticket = Ticket(request.session.session_key or "", check_seconds, permission)
-    return hand_off(request, Reader(answer.id, cursor, ticket).records())
+    ticket = SessionTicket(request.session.session_key or "", check_seconds, permission)
+    readers, owner_id = runtime_of(request).readers, answer.conversation.owner_id
+    return hand_off(request, readers.records(answer.id, owner_id, cursor, ticket))
 
 
 @require_POST

@@ -3,20 +3,19 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from uuid import UUID
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
-from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
-from chatapp.catalog import toolbox
 from chatapp.catalog.menu import Menu
-from chatapp.chat import turns
-from chatapp.chat.models import CallState, Conversation, Message, Role
-from chatapp.live.runtime import NoRoomError
+from chatapp.chat.models import Conversation, Message, Role
+from chatapp.live.admission import NoRoomError
+from chatapp.live.application import runtime_of
+from chatapp.live.requests import AnswerRequest, RefusedError
 from chatapp.live.starting import decide_call, start_answer
 from chatapp.spending.allowances import OverLimitError
 from chatapp.web import allowance, page, wording
@@ -25,40 +24,44 @@ from chatapp.web.forms import AnswerForm, EditForm, SendForm, first_error
 from chatapp.web.place import Place
 from chatapp.web.setup_forms import SetupForm
 
-Refuse = Callable[..., HttpResponse]
+Refuse = Callable[..., HttpResponse]  # shows the page again, with an error and a status
+
+_REFUSED = (RefusedError, NoRoomError, OverLimitError)
 
 
-def send(request: HttpRequest, conversation: Conversation | None) -> HttpResponse:
-    user = user_of(request)
-    form = SendForm(request.POST, user=user, conversation=conversation)
-    valid, parent_id = form.is_valid(), form.cleaned_data.get("parent")
-    refuse = partial(page.show, request, conversation, Place(at=parent_id))
-    if not valid:
+def send(request: HttpRequest, chat: Conversation | None) -> HttpResponse:
+    form = SendForm(request.POST)
+    is_valid, parent_id = form.is_valid(), form.cleaned_data.get("parent")
+    refuse = partial(_refuse_send, request, chat, parent_id)
+    if not is_valid:
         return refuse(error=first_error(form), status=400)
-    if conversation:
-        store = partial(turns.ask, conversation, parent_id, form.question)
-    else:
-        setup = SetupForm(request.POST, menu=form.menu)
-        if not setup.is_valid():
-            return refuse(error=first_error(setup), status=400)
-        store = partial(turns.begin, user, setup.setup, form.question)
-    subject = ("send", user.id, parent_id, form.question)
-    return _start(form, subject, store, refuse, is_new_chat=conversation is None)
+    data = form.cleaned_data
+    question = {"text": data["content"], "file_ids": data["attachment"]}
+    if chat:
+        return _start(request, form, refuse, chat=chat, after=parent_id, **question)
+    setup = SetupForm(request.POST, menu=Menu(user_of(request)))
+    if not setup.is_valid():
+        return refuse(error=first_error(setup), status=400)
+    return _start(request, form, refuse, setup=setup.setup, **question)
 
 
 @require_POST
 def edit(request: HttpRequest, question_id: int) -> HttpResponse:
     """The edited question is a new version, with those of the old files that remain."""
-    old = own_message(request, question_id, Role.USER)
-    files = list(old.attachments.defer("text"))
-    form = EditForm(request.POST, user=user_of(request), attachments=files)
-    refuse = partial(
-        page.show, request, old.conversation, Place(at=old.id), editing=old.id
-    )
+    old, form = own_message(request, question_id, Role.USER), EditForm(request.POST)
+    refuse = partial(_refuse_at(request, old), editing=old.id)
     if not form.is_valid():
         return refuse(error=first_error(form), status=400)
-    store = partial(turns.ask, old.conversation, old.parent_id, form.question)
-    return _start(form, ("edit", old.id, form.question), store, refuse)
+    kept = old.attachments.exclude(id__in=form.cleaned_data["removed"])
+    return _start(
+        request,
+        form,
+        refuse,
+        chat=old.conversation,
+        instead_of=old.id,
+        text=form.cleaned_data["edited"],
+        file_ids=list(kept.values_list("id", flat=True)),
+    )
 
 
 @require_http_methods(["GET", "POST"])
@@ -68,17 +71,15 @@ def retry(request: HttpRequest, answer_id: int) -> HttpResponse:
     if request.method == "GET":
         context = {"answer": old, **page.asking(Menu(user_of(request)), old.model)}
         return render(request, "dialogs/another_model.html", context)
-    return _answer(request, old, old.parent_id)
+    form, refuse = AnswerForm(request.POST), _refuse_at(request, old)
+    return _start(request, form, refuse, chat=old.conversation, instead_of=old.id)
 
 
 @require_POST
 def continue_(request: HttpRequest, answer_id: int) -> HttpResponse:
     cut = own_message(request, answer_id, Role.ASSISTANT)
-    if not cut.reason:
-        error = str(wording.OUT_OF_DATE)
-        place = Place(at=cut.id)
-        return page.show(request, cut.conversation, place, error=error, status=400)
-    return _answer(request, cut, cut.id)
+    form, refuse = AnswerForm(request.POST), _refuse_at(request, cut)
+    return _start(request, form, refuse, chat=cut.conversation, after=cut.id)
 
 
 @require_POST
@@ -87,47 +88,29 @@ def decide(
 ) -> HttpResponse:
     answer = own_message(request, answer_id, Role.ASSISTANT)
     call = get_object_or_404(answer.calls, number=number)
-    form = AnswerForm(request.POST, user=user_of(request), usual_model=answer.model)
-    refuse = partial(page.show, request, answer.conversation, Place(at=answer.id))
+    form, refuse = AnswerForm(request.POST), _refuse_at(request, answer)
     if not form.is_valid():
         return refuse(error=first_error(form), status=400)
-    if (
-        allow
-        and call.state == CallState.AWAITING
-        and not toolbox.picked([call.part.name])
-    ):
-        away = gettext("This tool cannot be reached just now. Try again in a moment.")
-        return refuse(error=away, status=400)
+    model = form.cleaned_data["model"]
     try:
-        decide_call(form.user.id, form.cleaned_data["model"], call, allow=allow)
-    except (NoRoomError, OverLimitError) as error:
-        return _not_now(refuse, error)
+        decide_call(runtime_of(request), user_of(request), call, model, allow=allow)
+    except _REFUSED as error:
+        return _explain(error, refuse)
     return _to_branch_of(answer)
 
 
-def _answer(request: HttpRequest, old: Message, parent_id: int | None) -> HttpResponse:
-    form = AnswerForm(request.POST, user=user_of(request), usual_model=old.model)
-    refuse = partial(page.show, request, old.conversation, Place(at=old.id))
+def _start(
+    request: HttpRequest, form: AnswerForm, refuse: Refuse, **wanted: Any
+) -> HttpResponse:
     if not form.is_valid():
         return refuse(error=first_error(form), status=400)
-    store = partial(turns.answer, old.conversation, parent_id)
-    return _start(form, ("answer", old.id, parent_id), store, refuse)
-
-
-def _start(
-    form: AnswerForm,
-    subject: tuple[object, ...],
-    store: Callable[[str, UUID], Message],
-    refuse: Refuse,
-    *,
-    is_new_chat: bool = False,
-) -> HttpResponse:
-    offer = form.cleaned_data["model"]
+    data = form.cleaned_data
+    asked = AnswerRequest(request_id=data["request_id"], model=data["model"], **wanted)
     try:
-        answer = start_answer(form.user.id, offer, form.key(subject), store)
-    except (NoRoomError, OverLimitError) as error:
-        return _not_now(refuse, error)
-    return redirect(answer.conversation) if is_new_chat else _to_branch_of(answer)
+        answer = start_answer(runtime_of(request), user_of(request), asked)
+    except _REFUSED as error:
+        return _explain(error, refuse)
+    return _to_branch_of(answer) if asked.chat else redirect(answer.conversation)
 
 
 def _to_branch_of(answer: Message) -> HttpResponse:
@@ -135,11 +118,27 @@ def _to_branch_of(answer: Message) -> HttpResponse:
     return redirect(f"{answer.conversation.get_absolute_url()}?at={answer.id}")
 
 
-def _not_now(refuse: Refuse, error: NoRoomError | OverLimitError) -> HttpResponse:
+def _refuse_at(request: HttpRequest, message: Message) -> Refuse:
+    return partial(page.show, request, message.conversation, Place(at=message.id))
+
+
+def _refuse_send(
+    request: HttpRequest, chat: Conversation | None, parent_id: int | None, **how: Any
+) -> HttpResponse:
+    """The parent is the sender's own word, and may be no message of this chat."""
+    is_known = chat and parent_id and chat.messages.filter(id=parent_id).exists()
+    return page.show(request, chat, Place(at=parent_id if is_known else None), **how)
+
+
+def _explain(
+    error: RefusedError | NoRoomError | OverLimitError, refuse: Refuse
+) -> HttpResponse:
+    if isinstance(error, RefusedError):
+        return refuse(error=str(wording.REFUSALS[error.refusal]), status=400)
     if isinstance(error, NoRoomError):
         return refuse(error=str(wording.NO_ROOM), status=503)
-    response = refuse(error=allowance.refusal(error.standing), status=429)
-    if lifts_at := error.standing.lifts_at:
+    response = refuse(error=allowance.refusal(error.status), status=429)
+    if lifts_at := error.status.lifts_at:
         wait = (lifts_at - timezone.now()).total_seconds()
         response["Retry-After"] = max(1, math.ceil(wait))
     return response

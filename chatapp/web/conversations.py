@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import (
@@ -11,10 +11,10 @@ from django.views.decorators.http import (
 )
 
 from chatapp.catalog.menu import Menu
-from chatapp.chat import keeping
+from chatapp.chat import deletion, turns
 from chatapp.chat.models import Conversation
 from chatapp.chat.search import search as search_chats
-from chatapp.web import asking, page
+from chatapp.web import asking, changes, page
 from chatapp.web.access import number_in, own_conversation, sent_question, user_of
 from chatapp.web.place import Place
 from chatapp.web.setup_forms import OptionsForm
@@ -26,13 +26,19 @@ from streaming.text import storable
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def chat(request: HttpRequest, conversation_id: UUID | None = None) -> HttpResponse:
+    if request.method != "POST":
+        if sent := sent_question(request):
+            return page.show(
+                request, sent.conversation, Place(at=sent.id), is_sent=True
+            )
+        known = request.headers.get("If-None-Match")
+        if known and known == changes.stamp(request, conversation_id):
+            return HttpResponseNotModified()
     conversation = (
         own_conversation(request, conversation_id) if conversation_id else None
     )
     if request.method == "POST":
         return asking.send(request, conversation)
-    if sent := sent_question(request):
-        return page.show(request, sent.conversation, Place(at=sent.id), is_sent=True)
     editing = number_in(request, "edit")
     return page.show(request, conversation, Place.of(request), editing=editing)
 
@@ -49,7 +55,7 @@ def options(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
         status = 400 if form.is_bound else 200
         return render(request, "dialogs/options.html", context, status=status)
     if "title" in form.changed_data:
-        keeping.rename(conversation, form.cleaned_data["title"])
+        turns.rename(conversation, form.cleaned_data["title"])
     changes = form.setup
     if "pinned" in request.POST:  # the Pin button saves the rest as well
         changes["pinned"] = request.POST["pinned"] == "1"
@@ -63,7 +69,7 @@ def delete(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     conversation = own_conversation(request, conversation_id)
     if request.method == "GET":
         return render(request, "dialogs/delete.html", {"conversation": conversation})
-    keeping.delete(conversation)
+    deletion.delete(conversation)
     return redirect("new-chat")
 
 

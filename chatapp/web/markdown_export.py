@@ -11,7 +11,6 @@ from chatapp.web import wording
 from chatapp.web.stored_wording import translate_problem, translate_result
 from streaming.deltas import Data, Problem, Text, ToolCall, fold
 from streaming.fences import code_block, code_span, with_fence_closed
-from streaming.reasons import Reason
 from streaming.structured.parsing import unfenced
 
 _ONLY_A_FENCE = re.compile(r"\s*+(`{3,}\w*)?[\s`]*")
@@ -72,6 +71,6 @@ def _notes(message: Message) -> Iterator[str]:
     for file in message.attachments.all():
         yield "> " + _("Attached: %s") % file.name
     if message.status != Status.COMPLETE:
-        note = wording.NOTES[Reason(message.reason)] if message.reason else ""
+        note = wording.note_on(message.reason)
         mark = _("Incomplete")
         yield f"> **{mark}** (`{message.reason or message.status}`) {note}"

@@ -7,7 +7,7 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from chatapp.live.runtime import runtime
+from chatapp.live.application import runtime_of
 
 
 @never_cache
@@ -18,9 +18,10 @@ def health(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 def ready(request: HttpRequest) -> HttpResponse:
-    if not runtime.accepting:
+    runtime = runtime_of(request)
+    if not runtime.admission.is_open:
         return plain("shutting down", 503)
-    if runtime.writes_are_failing:
+    if runtime.writes.is_failing:
         return plain("writes are failing", 503)
     try:
         with connection.cursor() as cursor:

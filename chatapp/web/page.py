@@ -3,20 +3,20 @@
 import uuid
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext
 
 from chatapp.catalog.menu import HOW_TO_CONNECT, Menu
 from chatapp.chat.models import Conversation
-from chatapp.web import thread, wording
+from chatapp.web import changes, thread, wording
 from chatapp.web.access import user_of
 from chatapp.web.place import Place
 from chatapp.web.setup_forms import SetupForm
 from chatapp.web.sidebar import Sidebar
 from streaming import limits
-from streaming.answer_view import SHOWN_KINDS
 from streaming.markdown import RENDERER_VERSION
+from streaming.renderer.jobs import SHOWN_KINDS
 
 
 def show(
@@ -34,11 +34,7 @@ def show(
     `is_sent` tells the script that the question which it asks after is stored.
     """
     # The stamp comes first, so that a change made while we render is not missed.
-    sidebar = Sidebar(request)
-    stamp = sidebar.stamp(conversation)
-    if request.headers.get("If-None-Match") == stamp and not is_sent:
-        return HttpResponseNotModified()
-
+    stamp = changes.stamp(request, conversation.id if conversation else None)
     stretch = thread.load(conversation, place) if conversation else thread.Thread()
     menu = Menu(user_of(request))
     model = (request.POST or request.GET).get("model")
@@ -46,7 +42,7 @@ def show(
     context = {
         "conversation": conversation,
         "here": conversation.get_absolute_url() if conversation else "/",
-        "sidebar": sidebar,
+        "sidebar": Sidebar(request),
         "stamp": stamp,
         "thread": stretch,
         "leaf": stretch.leaf,

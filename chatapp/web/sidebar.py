@@ -1,12 +1,11 @@
 """The list of a user's chats."""
 
 from datetime import date
-from hashlib import sha256
 from typing import NamedTuple
 
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 from django.utils import formats, timezone
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from chatapp.chat.models import Conversation, Message, Status
@@ -22,30 +21,30 @@ class Row(NamedTuple):
 
 class Sidebar:
     def __init__(self, request: HttpRequest) -> None:
-        user, size = user_of(request), limits.CONVERSATIONS_PER_PAGE
-        self.page = max(1, number_in(request, "page") or 1)
-        chats = user.conversations.defer("instructions")
-        start = (self.page - 1) * size
-        found = list(chats.order_by("-pinned", "-active_at")[start : start + size + 1])
-        self.has_older = len(found) > size
-
-        running = Message.objects.filter(status=Status.STREAMING)
-        # Few answers run at once, so this is cheaper than a join over a long history.
-        owners = running.values_list("id", "conversation_id", "conversation__owner_id")
-        self._running = {id_: chat for id_, chat, owner in owners if owner == user.id}
-        answering = set(self._running.values())
+        self.page = _page_number(request)
+        running = Message.objects.filter(
+            conversation=OuterRef("id"), status=Status.STREAMING
+        )
+        chats = listed_chats(request).defer("instructions", "schema")
+        found = list(chats.annotate(is_answering=Exists(running)))
+        self.has_older = len(found) > limits.CONVERSATIONS_PER_PAGE
         today = timezone.localdate()
         self.rows = [
-            Row(chat, _group(chat, today), chat.id in answering)
-            for chat in found[:size]
+            Row(chat, _group(chat, today), chat.is_answering)
+            for chat in found[: limits.CONVERSATIONS_PER_PAGE]
         ]
 
-    def stamp(self, open_chat: Conversation | None) -> str:
-        """Changes whenever another tab does something that this page would show."""
-        listed = [(r.chat.id, r.chat.title, r.group) for r in self.rows]
-        opened = open_chat and (open_chat.title, open_chat.active_at)
-        state = (listed, sorted(self._running), opened)
-        return f'"{sha256(repr((state, get_language())).encode()).hexdigest()[:16]}"'
+
+def listed_chats(request: HttpRequest) -> QuerySet[Conversation]:
+    """Those of the page that the request names, and one more if there is another."""
+    size = limits.CONVERSATIONS_PER_PAGE
+    start = (_page_number(request) - 1) * size
+    chats = user_of(request).conversations.order_by("-pinned", "-active_at")
+    return chats[start : start + size + 1]
+
+
+def _page_number(request: HttpRequest) -> int:
+    return max(1, number_in(request, "page") or 1)
 
 
 def _group(chat: Conversation, today: date) -> str:

@@ -9,13 +9,12 @@ from django.utils import timezone
 
 from chatapp.attachments.models import Attachment
 from chatapp.chat.models import Call, Conversation, Message, Role
-from chatapp.chat.rendering import Parts, html_parts
+from chatapp.chat.rendering import html_parts
 from chatapp.chat.tree import Tree
 from chatapp.web import wording
 from chatapp.web.place import Place
-from streaming.answer_view import Facts
 from streaming.deltas import ToolCall
-from streaming.reasons import Reason
+from streaming.renderer.jobs import Facts, Parts
 from streaming.structured.parsing import parse
 from streaming.structured.tables import main_table
 
@@ -48,8 +47,7 @@ class Shown:
 
     @property
     def note(self) -> str:
-        reason = self.message.reason
-        return str(wording.NOTES[Reason(reason)]) if reason else ""
+        return wording.note_on(self.message.reason)
 
     @property
     def silent_ms(self) -> float:
@@ -97,7 +95,8 @@ def load(conversation: Conversation, place: Place) -> Thread:
         .in_bulk([*window, path[-1]])
     )
     messages = [by_id[id_] for id_ in window]
-    html = html_parts(m for m in messages if m.role == Role.ASSISTANT)
+    answers = [m for m in messages if m.role == Role.ASSISTANT]
+    html = html_parts(answers, conversation.owner_id)
     return Thread(
         [Shown(m, html.get(m.id, []), tree.versions_of(m.id)) for m in messages],
         leaf=by_id[path[-1]],

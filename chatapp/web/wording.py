@@ -1,14 +1,24 @@
 """The sentences that both the server and the page's script can show."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
+from chatapp.live.requests import Refusal
 from streaming import limits
 from streaming.reasons import Reason
 
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
 _UNREADABLE = _("The model sent something unreadable, so this answer is incomplete.")
 
-NOTES = {
+_UNKNOWN_REASON = _("This answer is incomplete.")
+
+NOTES: dict[str, StrOrPromise] = {
     Reason.USER_CANCEL: _("You stopped this answer."),
     Reason.ADMIN_CANCEL: _("An admin stopped this answer."),
     Reason.LENGTH: _("This answer reached its length limit, so it is incomplete."),
@@ -67,7 +77,23 @@ TOO_MANY_FILES = format_lazy(
     _("A message can have up to {} files."), limits.FILES_PER_MESSAGE
 )
 
+REFUSALS = {
+    Refusal.NO_MODEL: _("No model is available yet."),
+    Refusal.MODEL_GONE: _("That model is no longer available. Choose another one."),
+    Refusal.EMPTY: _("Type a message first."),
+    Refusal.TOO_LONG: TOO_LONG,
+    Refusal.FILE_GONE: _("A file is no longer here. Remove it, and attach it again."),
+    Refusal.TOO_MANY_FILES: TOO_MANY_FILES,
+    Refusal.IMAGES_REFUSED: NOTES[Reason.IMAGES_REFUSED],
+    Refusal.STILL_ANSWERING: STILL_ANSWERING,
+    Refusal.OUT_OF_DATE: OUT_OF_DATE,
+    Refusal.TOOL_AWAY: _(
+        "This tool cannot be reached just now. Try again in a moment."
+    ),
+}
+
 SCRIPT = {
+    "unknownReason": _UNKNOWN_REASON,
     "stillAnswering": STILL_ANSWERING,
     "outOfDate": OUT_OF_DATE,
     "tooLong": TOO_LONG,
@@ -89,3 +115,8 @@ SCRIPT = {
     "offline": _("The server could not be reached. Try again."),
     "failed": _("The server could not do that just now. Try again."),
 }
+
+
+def note_on(reason: str) -> str:
+    """Why an answer is incomplete. A later release may have reasons of its own."""
+    return str(NOTES.get(reason, _UNKNOWN_REASON)) if reason else ""

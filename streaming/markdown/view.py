@@ -58,6 +58,11 @@ class View:
     _size: int = 0
     _after_return: bool = False  # a line feed now would finish a CRLF
 
+    @classmethod
+    def plain(cls) -> View:
+        """An empty view that will parse nothing."""
+        return cls(_progress=None)
+
     def extend(self, more: str) -> View:
         """The view once `more` has arrived too."""
         if not more:
@@ -96,9 +101,15 @@ class View:
         """About how many characters the next `extend` may have to parse again."""
         return len(self._progress.document.checkpoint.source) if self._progress else 0
 
+    @property
+    def ending_chars(self) -> int:
+        """The same for `end`, which parses everything twice if it has references."""
+        is_parsed_again = self._progress and needs_resolving(self._text(), Edge.CLOSED)
+        return 2 * self._size if is_parsed_again else self.pending_chars
+
     def _extended(self, text: str) -> tuple[Element, _Progress | None]:
         if self._progress is None:
-            return self._tree.plus_words(text), None
+            return self._tree.plus_words(text) if self._size else _plain(text), None
         try:
             progress = self._progress.extend(text)
             if not progress.is_stuck:

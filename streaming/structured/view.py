@@ -42,6 +42,10 @@ class JsonView:
     def pending_chars(self) -> int:
         return self._size
 
+    @property
+    def ending_chars(self) -> int:
+        return self._size
+
     def edits_from(self, old: "JsonView") -> list[Op]:
         return list(edits(old._tree, self._tree, []))
 

@@ -9,6 +9,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from chatapp.accounts.models import User
 from chatapp.chat import index
+from chatapp.chat.entry_text import entry_text
 from chatapp.chat.models import SearchEntry
 from chatapp.chat.search import search
 from tests.releases.snapshot import RELEASES
@@ -62,7 +63,7 @@ def test_old_chats_are_found_by_what_they_show(old_models, monkeypatch):
     for word, ids in found_before.items():
         assert set(ids) <= set(index.find(None, word, None)), word
     for entry in entries.filter(message__role="assistant"):
-        fresh = index.answer_entry(entry.message, entry.message.content)
+        fresh = entry_text(entry.conversation.owner_id, entry.message.content, True)
         assert (entry.terms, entry.shown) == (fresh.terms, fresh.shown)
 
     alice = User.objects.get(username="alice")

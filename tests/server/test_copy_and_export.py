@@ -11,9 +11,10 @@ from markdown_it import MarkdownIt
 from chatapp.accounts.models import User
 from chatapp.chat import log, turns
 from chatapp.chat.ending import end_answer
-from chatapp.chat.models import Call, CallState, Message
+from chatapp.chat.models import Call, CallState, Conversation, Message
 from streaming.deltas import Data, Problem, Reasoning, Text, ToolCall
 from streaming.reasons import Reason
+from streaming.stretch import Stretch
 from tests.support.client import cookies_for
 
 
@@ -32,8 +33,10 @@ def answer(*parts, after=None, reason=None, calls=()):
     if after:
         new = turns.answer(after.conversation, after.id, *asking)
     else:
-        new = turns.begin(User.objects.get(), {}, turns.Question("Hi"), *asking)
-    log.append([log.Entry(new.id, 0, list(parts))])
+        new = turns.begin(
+            Conversation(owner=User.objects.get()), turns.Question("Hi"), *asking
+        )
+    log.append([Stretch(new.id, 0, list(parts))])
     end_answer(new.id, reason)
     for number, fields in enumerate(calls):
         Call.objects.create(answer=new, number=number, **fields)

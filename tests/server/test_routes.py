@@ -12,7 +12,8 @@ from chatapp.catalog import keys
 from chatapp.catalog.models import ModelProfile, Provider
 from chatapp.chat import cases, files
 from chatapp.review.models import Read
-from streaming.deltas import ToolCall, dump
+from streaming.codec import encode
+from streaming.deltas import ToolCall
 from streaming.reasons import Reason
 from tests.support.client import CSRF_TOKEN, Client, cookies_for
 from tests.support.files import uploaded
@@ -84,7 +85,7 @@ def arguments(database):
     answer.status, answer.reason, answer.detail = "complete", "", WORDS
     answer.save()
     calling = chat("Hi", "Hello").messages.latest("id")
-    calling.parts = [dump(ToolCall(f'"{WORDS}"', 0))]
+    calling.parts = [encode(ToolCall(f'"{WORDS}"', 0))]
     calling.save()
     calling.calls.create(number=0, state="done", result=WORDS)
     provider = Provider.objects.create(

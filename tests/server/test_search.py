@@ -4,12 +4,14 @@ import uuid
 import pytest
 
 from chatapp.accounts.models import User
-from chatapp.chat import index, keeping, log, turns
+from chatapp.chat import deletion, index, log, turns
 from chatapp.chat.ending import end_answer
+from chatapp.chat.models import Conversation
 from chatapp.chat.search import search
 from streaming import limits
 from streaming.deltas import Data
 from streaming.reasons import Reason
+from streaming.stretch import Stretch
 from tests.support.databases import on_both_databases
 from tests.support.history import chat
 
@@ -74,9 +76,11 @@ def test_an_answer_is_found_and_quoted_as_it_is_shown():
 
 def test_json_is_found_and_quoted_decoded():
     owner = User.objects.create(username="alice")
-    answer = turns.begin(owner, {}, turns.Question("Q"), "openai:alpha", uuid.uuid4())
+    answer = turns.begin(
+        Conversation(owner=owner), turns.Question("Q"), "openai:alpha", uuid.uuid4()
+    )
     data = Data(json.dumps({"note": "one\nsecond 数据 😀\0"}))
-    log.append([log.Entry(answer.id, 0, [data])])
+    log.append([Stretch(answer.id, 0, [data])])
     end_answer(answer.id, None)
     assert quoted("second 数据 😀") == ["note: one [second] [数据] [😀]\ufffd"]
 
@@ -137,7 +141,7 @@ def test_either_spelling_finds_the_other():
             conversation = chat("Question", f"→ {text} ←")
             hits = found(query).hits
             assert [marks(hit.snippet) for hit in hits] == [text.split()], query
-            keeping.delete(conversation)
+            deletion.delete(conversation)
 
 
 def test_marks_that_make_another_word_count():
@@ -166,11 +170,11 @@ def test_what_is_not_there_is_not_found_and_no_query_is_syntax():
 
 def test_titles_follow_a_rename_and_nothing_outlives_a_delete():
     conversation = chat("Question", "An unfinished ans", reason=Reason.DEADLINE)
-    keeping.rename(conversation, "Holiday")
-    keeping.rename(conversation, "Budget 预算")
+    deletion.rename(conversation, "Holiday")
+    deletion.rename(conversation, "Budget 预算")
     assert [marks(hit.title) for hit in found("预算").hits] == [["预算"]]
     assert (found("holiday").hits, len(found("unfinished").hits)) == ([], 1)
-    keeping.delete(conversation)
+    deletion.delete(conversation)
     assert index.find(conversation.owner_id, "unfinished", None) == []
 
 

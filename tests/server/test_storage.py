@@ -11,9 +11,10 @@ from django.db.models.functions import Now
 from chatapp.accounts.models import User
 from chatapp.chat import leases, log, turns
 from chatapp.chat.ending import end_answer
-from chatapp.chat.models import Chunk, Message
+from chatapp.chat.models import Chunk, Conversation, Message
 from streaming.deltas import Reasoning, Text
 from streaming.reasons import Reason
+from streaming.stretch import Stretch
 from tests.support.databases import on_both_databases
 
 pytestmark = [on_both_databases, pytest.mark.usefixtures("database")]
@@ -21,11 +22,13 @@ pytestmark = [on_both_databases, pytest.mark.usefixtures("database")]
 
 def new_answer():
     owner = User.objects.get_or_create(username="alice")[0]
-    return turns.begin(owner, {}, turns.Question("Hi"), "m", uuid.uuid4()).id
+    return turns.begin(
+        Conversation(owner=owner), turns.Question("Hi"), "m", uuid.uuid4()
+    ).id
 
 
 def say(answer_id, after, *texts):
-    return log.Entry(answer_id, after, [Text(text) for text in texts])
+    return Stretch(answer_id, after, [Text(text) for text in texts])
 
 
 def row(answer_id):
@@ -91,7 +94,7 @@ def test_only_a_streaming_row_at_the_expected_cursor_takes_text():
 )
 def test_the_end_folds_the_chunks_once_and_for_all(reason, status):
     answer = new_answer()
-    log.append([log.Entry(answer, 0, [Reasoning("Hm"), Text("a"), Text("b")])])
+    log.append([Stretch(answer, 0, [Reasoning("Hm"), Text("a"), Text("b")])])
     assert end_answer(answer, reason)
     assert not end_answer(answer, Reason.USER_CANCEL)
     ended = row(answer)

@@ -1,15 +1,8 @@
 """What happens to running answers when the database misbehaves."""
 
-import asyncio
-import uuid
-
 import pytest
 
-from chatapp.accounts.models import User
-from chatapp.chat import turns
 from chatapp.chat.models import Message
-from chatapp.live import threads
-from chatapp.live.writer import Writer
 from chatapp.spending.models import UsageRecord
 from streaming import limits
 from tests.support.breakage import (
@@ -19,7 +12,6 @@ from tests.support.breakage import (
 )
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_both_databases, on_postgres
-from tests.support.waiting import PATIENCE, run
 
 
 @on_both_databases
@@ -132,23 +124,3 @@ def test_deleting_a_chat_closes_its_silent_upstream(alice, model):
         Message.objects.get(id=page.answer.id).conversation.delete()
         assert call.hung_up()
         assert stream.end()["kind"] == "reset"
-
-
-@pytest.mark.usefixtures("database")
-def test_leases_are_renewed_however_long_renderings_queue(monkeypatch):
-    monkeypatch.setattr(threads, "_turns", asyncio.Lock())
-    alice, question = User.objects.create(username="alice"), turns.Question("Hi")
-    answer = turns.begin(alice, {}, question, "openai:alpha", uuid.uuid4())
-
-    async def expiries():
-        writer, seen = Writer(None, lease_seconds=0.5), set()
-        writer.open(answer.id)
-        async with asyncio.timeout(PATIENCE), threads._turns:
-            writing = asyncio.create_task(writer.run())
-            while len(seen) < 4:
-                seen.add(Message.objects.get(id=answer.id).lease_expires_at)
-                await asyncio.sleep(0.02)
-            writing.cancel()
-        return seen
-
-    assert None not in run(expiries())

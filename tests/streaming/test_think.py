@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from streaming import intake
 from streaming.answer_view import AnswerView
-from streaming.deltas import Data, Reasoning, Text, ToolCall, dump, fold, load
+from streaming.codec import decode, encode
+from streaming.deltas import Data, Reasoning, Text, ToolCall, fold
 from streaming.intake import Intake
 
 
@@ -134,7 +135,7 @@ def test_neither_parts_nor_page_depend_on_any_cut(pieces, tick, is_json):
     text = "".join(pieces)
     parts = fold(chunks_of(text, is_json=is_json))
     said = chunks_of(*text, is_json=is_json)
-    log = [load(dump(chunk)) for chunk in fold(said[:tick]) + fold(said[tick:])]
+    log = [decode(encode(chunk)) for chunk in fold(said[:tick]) + fold(said[tick:])]
     assert fold(log) == parts
 
     live = AnswerView()

@@ -7,7 +7,9 @@ from django.db import transaction
 from chatapp.accounts.models import User
 from chatapp.chat import log, turns
 from chatapp.chat.ending import end_answer
+from chatapp.chat.models import Conversation
 from streaming.deltas import Text
+from streaming.stretch import Stretch
 
 
 @transaction.atomic
@@ -19,15 +21,15 @@ def chat(*texts, username="alice", reason=None):
         if answer:
             answer = turns.ask(answer.conversation, answer.id, *asking)
         else:
-            answer = turns.begin(owner, {}, *asking)
-        log.append([log.Entry(answer.id, 0, [Text(texts[at + 1])])])
+            answer = turns.begin(Conversation(owner=owner), *asking)
+        log.append([Stretch(answer.id, 0, [Text(texts[at + 1])])])
         end_answer(answer.id, reason if at + 2 == len(texts) else None)
     return answer.conversation
 
 
 def another_answer(old, text):
     answer = turns.answer(old.conversation, old.parent_id, old.model, uuid.uuid4())
-    log.append([log.Entry(answer.id, 0, [Text(text)])])
+    log.append([Stretch(answer.id, 0, [Text(text)])])
     end_answer(answer.id, None)
 
 

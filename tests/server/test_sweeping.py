@@ -1,4 +1,4 @@
-"""What the fault run has found, each pinned without any chance in it."""
+"""When a sweep may end the answers of another process, and outages at a start."""
 
 import uuid
 from datetime import timedelta
@@ -11,9 +11,9 @@ from django.db.models.functions import Now
 
 from chatapp.accounts.models import User
 from chatapp.chat import turns
-from chatapp.chat.models import Message
+from chatapp.chat.models import Conversation, Message
 from chatapp.live import sweeper
-from chatapp.live.threads import Database
+from chatapp.live.database import Database
 from tests.support.breakage import writes_failing
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_both_databases, on_postgres
@@ -25,11 +25,13 @@ LEASE = round(settings.TUNING.lease_seconds)
 class Onlooker:
     """A process that sweeps, and another's answer, on a clock that the test moves."""
 
-    def __init__(self):
+    def __init__(self, thread):
         owner = User.objects.create(username="alice")
-        answer = turns.begin(owner, {}, turns.Question("Hi"), "m", uuid.uuid4())
+        answer = turns.begin(
+            Conversation(owner=owner), turns.Question("Hi"), "m", uuid.uuid4()
+        )
         self._answer = Message.objects.filter(id=answer.id)
-        self._sweeper = sweeper.Sweeper(own_answers=())
+        self._sweeper = sweeper.Sweeper(thread, own_answers=())
         self.now = 0
 
     def lease_ends_in(self, seconds):
@@ -45,8 +47,8 @@ class Onlooker:
 
 @pytest.fixture
 def onlooker(database, monkeypatch):
-    process, thread = Onlooker(), Database(1, "sweeper")
-    monkeypatch.setattr(sweeper, "database", thread)
+    thread = Database("sweeper")
+    process = Onlooker(thread)
     monkeypatch.setattr(sweeper, "time", SimpleNamespace(monotonic=lambda: process.now))
     yield process
     run(thread.run(connections.close_all))

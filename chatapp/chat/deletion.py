@@ -1,4 +1,4 @@
-"""Renaming and deleting conversations, and what goes with an account."""
+"""Deleting conversations, and what goes with an account."""
 
 import time
 from datetime import datetime
@@ -11,17 +11,10 @@ from django.dispatch import receiver
 from chatapp.accounts import sessions
 from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
-from chatapp.chat import index, turns
+from chatapp.chat import turns
 from chatapp.chat.ending import end_answer, end_turn
-from chatapp.chat.models import Conversation, Message, SearchEntry, Status
+from chatapp.chat.models import Conversation, Message, Status
 from streaming.reasons import Reason
-
-
-@transaction.atomic
-def rename(conversation: Conversation, title: str) -> None:
-    Conversation.objects.filter(id=conversation.id).update(title=title)
-    SearchEntry.objects.filter(conversation=conversation, message=None).delete()
-    index.entry(conversation, None, title).save()
 
 
 @transaction.atomic

@@ -1,0 +1,37 @@
+"""How many answers a process takes on."""
+
+import threading
+
+from chatapp.live import metrics
+
+
+class NoRoomError(Exception):
+    """This process is full, or is shutting down."""
+
+
+class Admission:
+    """Places are taken on views' threads, and given back on the event loop."""
+
+    def __init__(self, places: int) -> None:
+        self.is_open = False
+        self.taken = 0
+        self._places = places
+        self._lock = threading.Lock()
+
+    def open(self) -> None:
+        self.is_open = True
+
+    def close(self) -> None:
+        with self._lock:
+            self.is_open = False
+
+    def take(self) -> None:
+        with self._lock:
+            if not self.is_open or self.taken >= self._places:
+                metrics.REFUSED.inc()
+                raise NoRoomError
+            self.taken += 1
+
+    def give_back(self) -> None:
+        with self._lock:
+            self.taken -= 1

@@ -1,0 +1,32 @@
+"""Work that nobody is waiting for. Every process does it."""
+
+import asyncio
+import logging
+from datetime import timedelta
+
+from django.utils import timezone
+
+from chatapp.chat import deletion, index
+from chatapp.live.database import Database
+from streaming import limits
+
+logger = logging.getLogger(__name__)
+
+
+async def delete_old_chats(database: Database, days: int) -> None:
+    while True:
+        cutoff, deleted = timezone.now() - timedelta(days=days), 0
+        while await database.run_with_retry(deletion.expire_one, cutoff):
+            deleted += 1
+            await asyncio.sleep(limits.TICK_SECONDS)  # the writer needs its turn
+        if deleted:
+            logger.info("old chats were deleted", extra={"chats": deleted})
+        await asyncio.sleep(limits.RETENTION_SWEEP_SECONDS)
+
+
+async def index_long_messages(looking: Database, working: Database) -> None:
+    """The thread that waits for a child opens a connection only if there is work."""
+    while True:
+        if await looking.run_with_retry(index.waiting().exists):
+            await working.run_with_retry(index.catch_up)
+        await asyncio.sleep(limits.INDEXING_SECONDS)

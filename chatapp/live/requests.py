@@ -1,0 +1,134 @@
+"""What any caller can ask for, and the rules that a request must meet."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Any
+from uuid import UUID, uuid5
+
+from django.core.exceptions import PermissionDenied
+
+from chatapp.accounts.models import User
+from chatapp.attachments.models import Attachment
+from chatapp.catalog.menu import Menu
+from chatapp.catalog.offers import Offer
+from chatapp.chat.models import Conversation, Message, Role
+from chatapp.chat.turns import Question, receipt_for
+from streaming import limits
+
+
+class Refusal(StrEnum):
+    NO_MODEL = auto()
+    MODEL_GONE = auto()
+    EMPTY = auto()
+    TOO_LONG = auto()
+    FILE_GONE = auto()
+    TOO_MANY_FILES = auto()
+    IMAGES_REFUSED = auto()
+    STILL_ANSWERING = auto()
+    OUT_OF_DATE = auto()
+    TOOL_AWAY = auto()
+
+
+class RefusedError(Exception):
+    """The request itself is at fault, and nothing was stored."""
+
+    def __init__(self, refusal: Refusal) -> None:
+        super().__init__(refusal)
+        self.refusal = refusal
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnswerRequest:
+    """Where in a chat an answer is wanted, and to what.
+
+    | | With `text` | With none |
+    |---|---|---|
+    | no `chat` | a new chat | |
+    | `after` an answer | Send | Continue |
+    | `instead_of` a message | Edit | Retry |
+    """
+
+    request_id: UUID
+    model: str = ""  # the key of an offer. With none, the usual one
+    chat: Conversation | None = None
+    setup: Mapping[str, Any] = field(default_factory=dict)  # of a new chat
+    after: int | None = None
+    instead_of: int | None = None
+    text: str | None = None
+    file_ids: Collection[UUID] = ()
+
+    def key(self, user: User) -> UUID:
+        """The same for a repeated request. An edited one is new, and is not dropped."""
+        place = (self.after, self.instead_of)
+        subject = (user.id, place, self.text, sorted(self.file_ids))
+        return uuid5(self.request_id, repr(subject))
+
+
+@dataclass(frozen=True)
+class CheckedRequest:
+    chat: Conversation  # not yet saved, if it is new
+    parent_id: int | None
+    question: Question | None
+    offer: Offer
+
+
+def check(user: User, request: AnswerRequest) -> CheckedRequest:
+    """Raises a RefusedError for the first rule that the request breaks."""
+    chat = request.chat or Conversation(owner=user, **request.setup)
+    if chat.owner_id != user.id:
+        raise PermissionDenied
+    parent_id = None
+    if request.chat:
+        anchor = _anchor(chat, request)
+        parent_id = anchor.parent_id if request.instead_of else anchor.id
+        if request.text is None:
+            offer = choose_offer(user, request.model, usual=anchor.model)
+            return CheckedRequest(chat, parent_id, None, offer)
+    offer = choose_offer(user, request.model)
+    return CheckedRequest(chat, parent_id, _question(user, request, offer), offer)
+
+
+def choose_offer(user: User, key: str, usual: str = "") -> Offer:
+    menu = Menu(user)
+    if menu.default is None:
+        raise RefusedError(Refusal.NO_MODEL)
+    if key and key not in menu.offers:
+        raise RefusedError(Refusal.MODEL_GONE)
+    return menu.offers.get(key or usual, menu.default)
+
+
+def _anchor(chat: Conversation, request: AnswerRequest) -> Message:
+    """The message that the request names, which need not be the chat's newest."""
+    has_text = request.text is not None
+    role = Role.USER if request.instead_of and has_text else Role.ASSISTANT
+    candidates = chat.messages.defer("parts").filter(role=role)
+    anchor = candidates.filter(id=request.instead_of or request.after or 0).first()
+    if anchor is None:
+        raise RefusedError(Refusal.OUT_OF_DATE)
+    if not request.instead_of:
+        if has_text and anchor.is_streaming:
+            raise RefusedError(Refusal.STILL_ANSWERING)
+        if not has_text and not anchor.reason:  # there is nothing to continue
+            raise RefusedError(Refusal.OUT_OF_DATE)
+    return anchor
+
+
+def _question(user: User, request: AnswerRequest, offer: Offer) -> Question:
+    text, files = request.text or "", _files(user, request.file_ids)
+    if len(text) > limits.MESSAGE_CHARS:
+        raise RefusedError(Refusal.TOO_LONG)
+    if not text.strip() and not files:
+        raise RefusedError(Refusal.EMPTY)
+    if any(file.is_image for file in files) and not offer.takes_images:
+        raise RefusedError(Refusal.IMAGES_REFUSED)
+    return Question(text, files, receipt_for(user, request.request_id))
+
+
+def _files(user: User, ids: Collection[UUID]) -> list[Attachment]:
+    if len(set(ids)) > limits.FILES_PER_MESSAGE:
+        raise RefusedError(Refusal.TOO_MANY_FILES)
+    files = list(user.attachments.defer("text").filter(id__in=ids))
+    if len(files) < len(set(ids)):
+        raise RefusedError(Refusal.FILE_GONE)
+    return files

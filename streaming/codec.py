@@ -1,0 +1,67 @@
+"""Parts and chunks as they are stored. This format outlives any class or export.
+
+Fields may be added here, with defaults, but none may be renamed or removed. What a
+later release has stored is kept as it is, and shown as a placeholder.
+"""
+
+from typing import Any
+
+from streaming.deltas import (
+    Content,
+    Data,
+    Echo,
+    Problem,
+    Reasoning,
+    Text,
+    ToolCall,
+    Trimmed,
+    Unknown,
+    WasReasoning,
+)
+
+Stored = dict[str, Any]
+
+
+def encode(content: Content) -> Stored:
+    match content:
+        case Text(text):
+            return {"kind": "text", "text": text}
+        case Reasoning(text, ms):
+            return {"kind": "reasoning", "text": text, "ms": ms}
+        case Data(text):
+            return {"kind": "data", "text": text}
+        case ToolCall(text, index, id_, name):
+            call = {"index": index, "id": id_, "name": name}
+            return {"kind": "tool-call", "text": text, **call}
+        case Trimmed():
+            return {"kind": "trimmed", "text": ""}
+        case Problem(problem):
+            return {"kind": "problem", "problem": problem, "text": ""}
+        case Echo(text):
+            return {"kind": "echo", "text": text}
+        case WasReasoning(chars):
+            return {"kind": "was-reasoning", "chars": chars, "text": ""}
+        case Unknown(stored):
+            return stored
+
+
+def decode(stored: Stored) -> Content:
+    """Fields that this release does not know are passed over."""
+    match stored:
+        case {"kind": "text", "text": str(text)}:
+            return Text(text)
+        case {"kind": "reasoning", "text": str(text)}:
+            return Reasoning(text, stored.get("ms", 0))
+        case {"kind": "data", "text": str(text)}:
+            return Data(text)
+        case {"kind": "tool-call", "text": str(text), "index": int(index)}:
+            return ToolCall(text, index, stored.get("id", ""), stored.get("name", ""))
+        case {"kind": "trimmed"}:
+            return Trimmed()
+        case {"kind": "problem", "problem": str(problem)}:
+            return Problem(problem)
+        case {"kind": "echo", "text": str(text)}:
+            return Echo(text)
+        case {"kind": "was-reasoning", "chars": int(chars)}:
+            return WasReasoning(chars)
+    return Unknown(stored)
