@@ -1,8 +1,10 @@
 import shutil
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 import pytest
+from django.utils import translation
 from playwright.sync_api import sync_playwright
 
 from tests import SECRET_KEY
@@ -10,6 +12,7 @@ from tests.support.client import Client, cookies_for
 from tests.support.databases import database, postgres, sqlite_template  # noqa: F401
 from tests.support.holdfast import ForkedHoldfast, Holdfast
 from tests.support.local_model import mistralrs, tiny_model  # noqa: F401
+from tests.support.in_process import InProcessHoldfast
 from tests.support.model import ModelServer
 from tests.support.needs import missing
 from tests.support.notes import notes  # noqa: F401
@@ -19,6 +22,12 @@ from tests.support.staff import admin, quick_passwords, reviewer  # noqa: F401
 from tests.support.tab import Tab
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def _usual_language():
+    """Django's client leaves a request's language active on the tests' thread."""
+    translation.deactivate()
 
 
 @pytest.fixture(scope="session")
@@ -58,20 +67,24 @@ def redis():
 
 
 @pytest.fixture
-def serve(tmp_path, database, model):  # noqa: F811
-    """Starts a server on the test's database and model, with any other settings."""
+def usual_settings(database, model):  # noqa: F811
+    return {
+        "DATABASE_URL": database,
+        "SECRET_KEY": SECRET_KEY,
+        "CHAT_OPENAI_BASE_URL": f"{model.url}/v1",
+        "CHAT_OPENAI_MODELS": "alpha,beta",
+    }
+
+
+@pytest.fixture
+def serve(tmp_path, usual_settings):
+    """Starts a process on the test's database and model, with any other settings."""
     servers = []
 
     def start(*, wait=True, command=None, **settings):
-        usual = {
-            "DATABASE_URL": database,
-            "SECRET_KEY": SECRET_KEY,
-            "CHAT_OPENAI_BASE_URL": f"{model.url}/v1",
-            "CHAT_OPENAI_MODELS": "alpha,beta",
-        }
         folder = tmp_path / f"server{len(servers)}"
         kind = partial(Holdfast, command=command) if command else ForkedHoldfast
-        servers.append(kind(folder, usual | settings))
+        servers.append(kind(folder, usual_settings | settings))
         return servers[-1].start() if wait else servers[-1].launch()
 
     yield start
@@ -81,10 +94,24 @@ def serve(tmp_path, database, model):  # noqa: F811
 
 
 @pytest.fixture
-def server(request, serve):
+def start_server(request, tmp_path, usual_settings):
+    """Starts one server: in this process, unless the test needs a real one."""
+    needs_socket = {"browser", "relay", "serve"} & set(request.fixturenames)
+    if needs_socket or request.node.get_closest_marker("process"):
+        yield request.getfixturevalue("serve")
+        return
+    with ExitStack() as running:
+        folder = tmp_path / "server"
+        yield lambda **settings: running.enter_context(
+            InProcessHoldfast(folder, usual_settings | settings)
+        )
+
+
+@pytest.fixture
+def server(request, start_server):
     """A server with the settings of the test's `settings` mark."""
     mark = request.node.get_closest_marker("settings")
-    running = serve(**(mark.kwargs if mark else {}))
+    running = start_server(**(mark.kwargs if mark else {}))
     yield running
     if not request.node.get_closest_marker("logs_tracebacks"):
         assert "Traceback" not in running.output

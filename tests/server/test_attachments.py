@@ -169,8 +169,12 @@ def attach(client, name, data):
     return client.upload(name, data).json()["file"]["id"]
 
 
-def test_files_reach_each_protocol_and_stay_with_an_edited_question(serve, model):
-    server = serve(CHAT_ANTHROPIC_BASE_URL=model.url, CHAT_TEXT_ONLY_MODELS="beta")
+def test_files_reach_each_protocol_and_stay_with_an_edited_question(
+    start_server, model
+):
+    server = start_server(
+        CHAT_ANTHROPIC_BASE_URL=model.url, CHAT_TEXT_ONLY_MODELS="beta"
+    )
     alice = Client(server.url, cookies_for("alice"))
     ids = [attach(alice, "a.png", picture()), attach(alice, "b.csv", b"x,y")]
     jpeg = base64.b64encode(alice.http.get(f"/attachments/{ids[0]}/").content).decode()

@@ -15,6 +15,7 @@ HTTPS = "https://chat.example.com"
 
 
 @pytest.mark.settings(CHAT_METRICS_TOKEN="token")
+@pytest.mark.process
 def test_metrics_need_the_token_and_count_what_happened(server, alice, model):
     for offered in ({}, {"Authorization": "Bearer other"}):
         assert alice.http.get("/metrics", headers=offered).status_code == 403
@@ -42,6 +43,7 @@ def test_metrics_need_the_token_and_count_what_happened(server, alice, model):
     until(lambda: expected.items() <= samples().items())
 
 
+@pytest.mark.process
 def test_with_no_token_set_metrics_are_closed(alice):
     response = alice.http.get("/metrics", headers={"Authorization": "Bearer"})
     assert (response.status_code, "CHAT_METRICS_TOKEN" in response.text) == (403, True)
@@ -94,6 +96,7 @@ def test_a_lan_address_takes_one_setting_and_a_mistake_names_it(alice):
 
 
 @pytest.mark.settings(CHAT_PUBLIC_URL=HTTPS)
+@pytest.mark.process
 def test_behind_https_cookies_are_secure_and_a_missing_header_is_named(server):
     url, host = f"{server.url}/accounts/login/", {"Host": "chat.example.com"}
     assert "X-Forwarded-Proto" in httpx.get(url, headers=host).text

@@ -60,8 +60,8 @@ def test_continuing_an_answer_with_no_text_asks_the_question_again(alice, model)
     assert model.next_call().turns == [("user", "Count")]
 
 
-def test_instructions_reach_each_protocol_in_its_own_form(serve, model):
-    server = serve(CHAT_ANTHROPIC_BASE_URL=model.url)
+def test_instructions_reach_each_protocol_in_its_own_form(start_server, model):
+    server = start_server(CHAT_ANTHROPIC_BASE_URL=model.url)
     alice = Client(server.url, cookies_for("alice"))
     alice.http.post("/settings/", data={"instructions": "Be brief."})
     page = alice.send("Hi", instructions="In French.", model="anthropic:alpha")

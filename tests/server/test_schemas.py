@@ -15,8 +15,10 @@ def test_the_presets_are_usable(name):
     assert problem_with_schema(SCHEMAS[name]) == ""
 
 
-def test_each_provider_gets_the_schema_in_its_own_form(serve, model):
-    alice = Client(serve(CHAT_ANTHROPIC_BASE_URL=model.url).url, cookies_for("alice"))
+def test_each_provider_gets_the_schema_in_its_own_form(start_server, model):
+    alice = Client(
+        start_server(CHAT_ANTHROPIC_BASE_URL=model.url).url, cookies_for("alice")
+    )
     alice.send("Hi", schema=f"```json\n{json.dumps(SCHEMA)}\n```")
     call = model.next_call()
     assert call.body["response_format"]["json_schema"]["schema"] == SCHEMA

@@ -110,6 +110,7 @@ def test_the_longest_message_fits_in_a_request(alice, model):
     ],
     ids=["declared", "chunked"],
 )
+@pytest.mark.process
 def test_an_oversized_body_is_refused_before_it_has_arrived(server, alice, start):
     with socket.create_connection(("127.0.0.1", server.port)) as raw:
         raw.sendall(b"POST / HTTP/1.1\r\nHost: localhost\r\n" + start)

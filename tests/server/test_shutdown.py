@@ -12,6 +12,7 @@ pytestmark = on_both_databases
 
 
 @pytest.mark.settings(CHAT_SHUTDOWN_SECONDS=3600)
+@pytest.mark.process
 def test_running_answers_finish_while_new_ones_are_refused(server, alice, model):
     page, call = alice.send("Hi"), model.next_call()
     with alice.stream(page.answer.id) as stream:
@@ -42,6 +43,7 @@ def test_running_answers_finish_while_new_ones_are_refused(server, alice, model)
     ],
     ids=["past the grace period", "Ctrl-C"],
 )
+@pytest.mark.process
 def test_what_is_left_is_kept_and_marked(server, alice, model, number):
     page, call = alice.send("Hi"), model.next_call()
     with alice.stream(page.answer.id) as stream:

@@ -41,6 +41,7 @@ def usage(page):
 
 
 @pytest.mark.settings(CHAT_LEASE_SECONDS=1)
+@pytest.mark.process
 def test_an_answer_with_no_report_is_estimated_however_it_ends(server, alice, model):
     price()
     estimate = (10 + 4, 25, True, Decimal("0.264"))

@@ -66,6 +66,7 @@ def test_stop_closes_the_socket_of_a_silent_model(alice, model, said):
     assert call.hung_up()
 
 
+@pytest.mark.process
 def test_stopping_at_any_moment_leaks_no_socket(server, alice, model):
     for _ in range(20):
         alice.stop(alice.send("Hi"))
@@ -140,6 +141,7 @@ def test_a_stream_closes_when_its_sign_in_ends(alice, model, revoke):
 
 
 @pytest.mark.settings(CHAT_STREAMS_PER_SESSION=100, CHAT_METRICS_TOKEN="token")
+@pytest.mark.process
 def test_open_streams_hold_no_thread_or_connection_and_leaving_frees_them(
     server, alice, model
 ):
@@ -159,6 +161,7 @@ def test_open_streams_hold_no_thread_or_connection_and_leaving_frees_them(
 
 
 @pytest.mark.settings(CHAT_STALLED_READER_SECONDS=0.5)
+@pytest.mark.process
 def test_a_stalled_reader_is_dropped_and_harms_no_answer(server, alice, model):
     page, call = alice.send("Hi"), model.next_call()
     with socket.socket() as stalled:

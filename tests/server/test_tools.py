@@ -17,10 +17,10 @@ HANG = {"text": "once", "then_hang": True}
 
 
 @pytest.fixture
-def server(request, serve, notes, model):
+def server(request, start_server, notes, model):
     mark = request.node.get_closest_marker("settings")
     settings = {"CHAT_ANTHROPIC_BASE_URL": model.url, **(mark.kwargs if mark else {})}
-    running = serve(CHAT_MCP_CONFIG=notes.config, **settings)
+    running = start_server(CHAT_MCP_CONFIG=notes.config, **settings)
     until(
         lambda: (
             "notes__write" in Client(running.url, cookies_for("alice")).open().html.text
@@ -125,6 +125,7 @@ def test_with_no_tools_on_offer_earlier_calls_are_told_in_words(alice, model):
 
 
 @over_both_transports
+@pytest.mark.process
 def test_stop_cancels_a_running_call(server, alice, model, notes, awaiting):
     page = decide(alice, awaiting(HANG), "allow")
     until(lambda: notes.written)
@@ -139,6 +140,7 @@ def test_stop_cancels_a_running_call(server, alice, model, notes, awaiting):
 
 @on_both_databases
 @pytest.mark.settings(CHAT_LEASE_SECONDS=3)
+@pytest.mark.process
 def test_after_a_crash_the_outcome_is_unknown_and_nothing_runs_again(
     server, alice, model, notes, awaiting
 ):
@@ -249,6 +251,7 @@ def test_openai_dialects_get_their_reasoning_and_signatures_back(alice, model):
     assert said["tool_calls"][0]["extra_content"] == extra["extra_content"]
 
 
+@pytest.mark.process
 def test_a_server_that_is_away_costs_no_choice_and_no_approval(
     server, alice, notes, awaiting
 ):

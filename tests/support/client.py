@@ -14,6 +14,8 @@ from tests.support.waiting import PATIENCE, until
 CSRF_TOKEN = "t" * 32
 _NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # they are slow to load
 
+transports = {}  # to the servers that have no socket, by their URLs
+
 
 def cookies_for(username):
     django = DjangoClient()
@@ -65,6 +67,7 @@ class Client:
             headers={"X-CSRFToken": CSRF_TOKEN},
             follow_redirects=True,
             timeout=PATIENCE,
+            transport=transports.get(url),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
             **{"verify": _NO_CERTIFICATES} | options,
         )

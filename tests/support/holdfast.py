@@ -35,7 +35,22 @@ def manage(folder, *arguments, command=MANAGE, **settings):
     )
 
 
-class Holdfast:
+class Output:
+    """What a server has printed and logged, in the file `_log`."""
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    @property
+    def logs(self):
+        return [json.loads(x) for x in self.output.splitlines() if x.startswith("{")]
+
+    def printed(self, pattern):
+        return until(lambda: re.search(pattern, self.output))
+
+
+class Holdfast(Output):
     def __init__(self, folder, settings, command=MANAGE):
         folder.mkdir(exist_ok=True)
         self.port = 0
@@ -78,14 +93,6 @@ class Holdfast:
 
     def terminate(self):
         self.process.send_signal(signal.SIGTERM)
-
-    @property
-    def output(self):
-        return self._log.read_text()
-
-    @property
-    def logs(self):
-        return [json.loads(x) for x in self.output.splitlines() if x.startswith("{")]
 
     @property
     def usage(self):
