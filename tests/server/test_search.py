@@ -170,8 +170,8 @@ def test_what_is_not_there_is_not_found_and_no_query_is_syntax():
 
 def test_titles_follow_a_rename_and_nothing_outlives_a_delete():
     conversation = chat("Question", "An unfinished ans", reason=Reason.DEADLINE)
-    deletion.rename(conversation, "Holiday")
-    deletion.rename(conversation, "Budget 预算")
+    turns.rename(conversation, "Holiday")
+    turns.rename(conversation, "Budget 预算")
     assert [marks(hit.title) for hit in found("预算").hits] == [["预算"]]
     assert (found("holiday").hits, len(found("unfinished").hits)) == ([], 1)
     deletion.delete(conversation)

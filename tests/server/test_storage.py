@@ -44,14 +44,14 @@ def test_one_commit_holds_every_answers_chunks_and_cursor():
     a, b = new_answer(), new_answer()
     assert log.append([say(a, 0, "你", "😀'\\"), say(b, 0, "%s")]) == {a, b}
     assert (row(a).cursor, row(b).cursor) == (2, 1)
-    assert log.read(a, 0, 2) == [Text("你"), Text("😀'\\")]
-    assert log.read(b, 0, 1) == [Text("%s")]
+    assert log.read(a, 0, 2).chunks == [Text("你"), Text("😀'\\")]
+    assert log.read(b, 0, 1).chunks == [Text("%s")]
 
 
 def test_a_batch_may_be_larger_than_one_statement():
     answer = new_answer()
     log.append([say(answer, 0, *map(str, range(2500)))])
-    assert log.read(answer, 0, 2500) == [Text(str(n)) for n in range(2500)]
+    assert log.read(answer, 0, 2500).chunks == [Text(str(n)) for n in range(2500)]
 
 
 def test_a_crash_between_chunk_and_cursor_leaves_neither():
@@ -139,4 +139,6 @@ def test_chunks_are_pruned_only_after_the_window():
     Message.objects.filter(id=old).update(ended_at=Now() - timedelta(seconds=601))
     assert log.prune(600) == 1
     assert {chunk.message_id for chunk in Chunk.objects.all()} == {running, recent}
-    assert (log.read(old, 0, 2), row(old).text) == (None, "ab")
+    assert row(old).text == "ab"
+    with pytest.raises(log.UnreadableError, match="unknown_cursor"):
+        log.read(old, 0, 2)

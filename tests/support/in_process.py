@@ -1,10 +1,10 @@
 """The real application and its runtime, on a thread of the tests' own process."""
 
 import asyncio
-import itertools
 import logging
 import os
 import runpy
+import socket
 import threading
 from concurrent.futures import Future
 from contextlib import ExitStack, chdir, contextmanager
@@ -24,15 +24,12 @@ from tests.support.client import transports
 from tests.support.holdfast import ROOT, Output, environment
 from tests.support.waiting import PATIENCE
 
-_numbers = itertools.count(1)
-
 
 class InProcessHoldfast(Output):
-    """A `Client` reaches it by its `url`, but there is no socket, and no daphne."""
+    """A `Client` reaches it by its `url`, but with no socket and no daphne."""
 
     def __init__(self, folder, variables):
         folder.mkdir(exist_ok=True)
-        self.url = f"http://localhost:{next(_numbers)}"
         self._folder = folder
         self._variables = {"CHAT_DATA_DIR": folder / "data", **variables}
         self.data_dir = self._variables["CHAT_DATA_DIR"]
@@ -40,6 +37,9 @@ class InProcessHoldfast(Output):
         self._undo = ExitStack()
 
     def __enter__(self):
+        reserved = self._undo.enter_context(socket.socket())  # it never listens
+        reserved.bind(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{reserved.getsockname()[1]}"
         self._undo.enter_context(_configured(self._folder, self._variables))
         self._undo.enter_context(_logging_to(self._log))
         menu.list_environment()
