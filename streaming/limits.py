@@ -148,6 +148,7 @@ PATCH_OPS = 10_000  # likewise
 
 # The renderer.
 SMALL_STEP_CHARS = 4000  # to parse, which takes up to about 30 ms
+SMALL_STEP_SECONDS = 10  # with its wait behind every other answer's
 STEPS_PER_BATCH = 25  # so that a tick's first patches leave while its last are made
 LARGE_STEPS = 2  # at once, beside the small ones
 LARGE_STEP_SECONDS = 20  # the largest answer takes about 5

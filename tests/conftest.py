@@ -11,8 +11,8 @@ from tests import SECRET_KEY
 from tests.support.client import Client, cookies_for
 from tests.support.databases import database, postgres, sqlite_template  # noqa: F401
 from tests.support.holdfast import ForkedHoldfast, Holdfast
-from tests.support.local_model import mistralrs, tiny_model  # noqa: F401
 from tests.support.in_process import InProcessHoldfast
+from tests.support.local_model import mistralrs, tiny_model  # noqa: F401
 from tests.support.model import ModelServer
 from tests.support.needs import missing
 from tests.support.notes import notes  # noqa: F401

@@ -14,9 +14,7 @@ class PatchFeed:
     def __init__(self, tail: LogTail, owner_id: int) -> None:
         self.tail = tail
         self._owner_id = owner_id
-        self._steps: dict[
-            int, asyncio.Task[Frame]
-        ] = {}  # by the cursor that they follow
+        self._steps: dict[int, asyncio.Task[Frame]] = {}  # by the cursor before each
 
     async def frame_after(self, cursor: int) -> Frame | None:
         """One step towards the newest commit, unless the cursor is there already."""

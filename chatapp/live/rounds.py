@@ -74,7 +74,7 @@ async def classify_calls(
     """A call that cannot run needs nobody's approval: the model is told why."""
     verdicts = []
     for number, call in enumerate(made):
-        if error := await _objection(number, call, tools):
+        if error := await _objection(number, call, tools, owner_id):
             verdicts.append(Verdict(CallState.DONE, error))
         elif tools[call.name].is_safe:
             verdicts.append(Verdict(CallState.APPROVED))
@@ -83,15 +83,17 @@ async def classify_calls(
     return verdicts
 
 
-async def _objection(number: int, call: ToolCall, tools: Mapping[str, Tool]) -> str:
+async def _objection(
+    number: int, call: ToolCall, tools: Mapping[str, Tool], owner_id: int
+) -> str:
     if number >= limits.CALLS_PER_ROUND:
         return Failure.TOO_MANY_CALLS.format(count=limits.CALLS_PER_ROUND)
     if call.name not in tools:
         return Failure.NO_SUCH_TOOL.format(name=repr(call.name))
     if (arguments := arguments_in(call.text)) is None:
         return Failure.NOT_AN_OBJECT
-    schema = tools[call.name].parameters
-    problem = await problem_with_value(json.dumps(schema), json.dumps(arguments))
+    schema, value = json.dumps(tools[call.name].parameters), json.dumps(arguments)
+    problem = await problem_with_value(schema, value, owner=owner_id)
     return problem and Failure.BAD_ARGUMENTS.format(problem=problem)
 
 

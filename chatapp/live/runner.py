@@ -109,7 +109,7 @@ class Runner:
             self._verdicts = await rounds.classify_calls(made, tools, self._owner_id)
         elif prompt.schema is not None:
             schema, value = json.dumps(prompt.schema), text_of(content)
-            if problem := await problem_with_value(schema, value):
+            if problem := await problem_with_value(schema, value, owner=self._owner_id):
                 self._outbox.add(Problem(problem))
                 return Reason.INVALID_OUTPUT
         return None

@@ -34,9 +34,7 @@ from streaming.stretch import Stretch
 
 logger = logging.getLogger(__name__)
 
-Launch = Callable[
-    [int, Offer, int], None
-]  # an answer's id, its model and its owner's id
+Launch = Callable[[int, Offer, int], None]  # an answer, its model and its owner
 Job = Callable[[], Awaitable[None]]
 
 
@@ -98,9 +96,8 @@ class Runtime:
         await self._end_answers()
         self.readers.send_away()
         await _until(lambda: not self.tails.readers, limits.FAREWELL_SECONDS)
-        await asyncio.sleep(
-            limits.SHUTDOWN_POLL_SECONDS
-        )  # the last bytes and hints leave
+        # The last bytes and hints leave.
+        await asyncio.sleep(limits.SHUTDOWN_POLL_SECONDS)
 
         answer_ended.disconnect(self._on_answer_ended)
         for task in self._tasks:

@@ -104,6 +104,11 @@ def final_tree(document: Document, text: str, edge: Edge) -> Element:
     return _resolved(text, edge) if _needs_resolving(text, edge) else document.end(edge)
 
 
+def may_parse_again(document: Document, text: str) -> bool:
+    """Whether `final_tree` might read the whole text, and not only its open end."""
+    return document.ends_in_markdown_fence or _needs_resolving(text, Edge.CLOSED)
+
+
 def _last_token(source: str) -> Token:
     block = parse_blocks(source, Edge.CLOSED, None).root
     while block.children:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from streaming import limits
 
 from .characters import normalize
-from .document import Document, final_tree
+from .document import Document, final_tree, may_parse_again
 from .patches import Op, edits
 from .sanitize import safe_html
 from .scanner import Edge
@@ -104,8 +104,9 @@ class View:
     @property
     def ending_chars(self) -> int:
         """The same for `end`, which parses everything twice if it has references."""
-        is_parsed_again = self._progress and needs_resolving(self._text(), Edge.CLOSED)
-        return 2 * self._size if is_parsed_again else self.pending_chars
+        if self._progress and may_parse_again(self._progress.document, self._text()):
+            return 2 * self._size
+        return self.pending_chars
 
     def _extended(self, text: str) -> tuple[Element, _Progress | None]:
         if self._progress is None:

@@ -150,7 +150,8 @@ class Renderer:
         return None
 
     def _submit_small(self, jobs: list[PatchJob]) -> Future[list[Frame | Declined]]:
-        return self._keeper.submit(views.small_patches, jobs)
+        seconds = limits.SMALL_STEP_SECONDS
+        return self._keeper.submit(views.small_patches, jobs, seconds=seconds)
 
     def _in_background(
         self, owner: Hashable, work: Callable[[Job], T], job: Job
