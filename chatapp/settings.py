@@ -125,7 +125,7 @@ INSTALLED_APPS = [
     "allauth.account",
     "allauth.socialaccount",
     *(["allauth.socialaccount.providers.openid_connect"] if OIDC else []),
-    "chatapp.review.admin_app.AdminApp",
+    "chatapp.admin.apps.AdminApp",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",

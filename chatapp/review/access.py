@@ -14,6 +14,9 @@ from django.utils.translation import gettext
 from chatapp.chat.models import Case, Conversation
 from chatapp.review.models import Read, Route
 
+READ_CHATS = "review.read_chats"
+SEE_USAGE = "spending.view_usagerecord"
+
 
 def is_limited_to_reports() -> bool:
     return settings.REVIEW_SCOPE == "reported"

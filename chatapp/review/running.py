@@ -11,8 +11,8 @@ from django.views.decorators.http import require_GET, require_POST, require_safe
 from chatapp.chat.ending import end_turn
 from chatapp.chat.models import Message, Role, Status, reference
 from chatapp.review import access
+from chatapp.review.access import READ_CHATS
 from chatapp.review.models import Route
-from chatapp.review.site import READ_CHATS
 from chatapp.web.answers import follow
 from streaming import limits
 from streaming.reasons import Reason

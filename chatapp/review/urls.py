@@ -6,7 +6,7 @@ from django.contrib.auth.decorators import permission_required
 from django.urls import URLPattern, path
 
 from chatapp.review import dashboard, queue, running, transcripts
-from chatapp.review.site import READ_CHATS, SEE_USAGE
+from chatapp.review.access import READ_CHATS, SEE_USAGE
 
 
 def _page(

@@ -16,9 +16,7 @@ from django.utils.translation import gettext_lazy as _
 
 from chatapp.accounts.models import User
 from chatapp.accounts.repeats import once_per_form
-
-READ_CHATS = "review.read_chats"
-SEE_USAGE = "spending.view_usagerecord"
+from chatapp.review.access import READ_CHATS, SEE_USAGE
 
 _PAGES = [
     ("queue", _("Queue"), READ_CHATS),
