@@ -119,10 +119,7 @@ class Message(models.Model):
     class Meta:
         indexes = [
             models.Index(
-                fields=["status"], condition=Q(status="streaming"), name="streaming"
-            ),
-            models.Index(
-                fields=["conversation"],
+                fields=["status", "conversation"],
                 condition=Q(status="streaming"),
                 name="streaming_in_chat",
             ),

@@ -4,8 +4,10 @@ from datetime import timedelta
 from unittest.mock import ANY
 
 import pytest
+from django.db import connection
 from django.test import Client as DjangoClient
 from django.test import override_settings
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from chatapp.chat.models import Conversation, Message
@@ -14,6 +16,7 @@ from streaming.reasons import Reason
 from tests.support.client import Client, cookies_for
 from tests.support.databases import counting_queries, on_both_databases
 from tests.support.history import chat, long_chat
+from tests.support.staff import Visitor
 
 
 def listed(page):
@@ -144,3 +147,23 @@ def test_query_counts_do_not_grow_with_the_history():
     for _ in range(60):
         long_chat(2)
     assert counts(long_chat(300)) == small == [14, 8, 8]
+
+
+@on_both_databases
+@pytest.mark.usefixtures("database")
+def test_a_check_for_changes_is_one_query_that_reads_no_other_users_answers():
+    own, visitor = chat("Hi", "Hello"), Visitor(cookies_for("alice"))
+    url = own.get_absolute_url()
+    stamp = visitor.open(url).html.select_one("#thread")["data-stamp"]
+    chat("Hi", "Hello", username="bob").messages.update(status="streaming")
+
+    with CaptureQueriesContext(connection) as queries:
+        response = visitor.django.get(url, headers={"If-None-Match": stamp})
+    assert response.status_code == 304
+    *signing_in, check = [query["sql"] for query in queries]
+    assert not any("chat_" in sql for sql in signing_in)
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            plan = str(cursor.execute(f"EXPLAIN QUERY PLAN {check}").fetchall())
+        assert "streaming_in_chat (status=? AND conversation_id=?)" in plan
+        assert "SCAN" not in plan

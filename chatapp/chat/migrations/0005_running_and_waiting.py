@@ -11,9 +11,13 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.RemoveIndex(
+            model_name='message',
+            name='streaming',
+        ),
         migrations.AddIndex(
             model_name='message',
-            index=models.Index(condition=models.Q(('status', 'streaming')), fields=['conversation'], name='streaming_in_chat'),
+            index=models.Index(condition=models.Q(('status', 'streaming')), fields=['status', 'conversation'], name='streaming_in_chat'),
         ),
         migrations.AddIndex(
             model_name='searchentry',
