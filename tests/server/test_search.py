@@ -198,3 +198,11 @@ def test_the_most_varied_text_still_ends_and_is_found():
     pairs = (chr(0x4E00 + n % 997) + chr(0x6000 + n // 997) for n in range(400_000))
     chat("Question", "needle " + "x" * 5000 + " " + "".join(pairs))
     assert len(found("needle " + "x" * 100).hits) == 1
+
+
+def test_a_long_message_is_indexed_apart_from_its_transaction_and_keeps_its_order():
+    filler = "数据 " * limits.INDEXED_AT_ONCE_CHARS
+    older, newer = chat("Hi", f"{filler}needle"), chat("Hi", "A needle")
+    assert index.waiting().count() == 1
+    assert [hit.conversation for hit in found("needle").hits] == [newer, older]
+    assert not index.waiting().exists()

@@ -119,6 +119,18 @@ def test_an_oversized_body_is_refused_before_it_has_arrived(server, alice, start
     assert alice.open().status == 200
 
 
+@pytest.mark.process
+def test_a_body_is_not_parsed_before_django_has_checked_its_sender(server):
+    # Twisted's own parser, which would run on the event loop, refuses this with a 400.
+    unparsable = {"Content-Type": "multipart/form-data; boundary=x"}
+    stranger = Client(server.url, {}).http
+    response = stranger.post("/attachments/", content=b"--y\r\n", headers=unparsable)
+    assert (response.status_code, "text/html" in response.headers["Content-Type"]) == (
+        403,
+        True,
+    )
+
+
 def test_a_bad_cursor_is_a_400(alice):
     url = f"/answers/{alice.send('Hi').answer.id}/stream/"
     for query in [

@@ -89,6 +89,26 @@ def test_a_lapse_that_no_sweep_saw_coming_leaves_time_to_renew(onlooker):
     assert onlooker.sweep_for(1) == "interrupted"
 
 
+def test_a_bug_in_ending_one_answer_is_logged_once_and_spares_no_other(
+    onlooker, monkeypatch, caplog
+):
+    bad = Message.objects.get(status="streaming")
+    other = turns.answer(bad.conversation, bad.parent_id, "m", uuid.uuid4())
+    Message.objects.update(lease_expires_at=Now() - timedelta(seconds=1))
+    end_answer = sweeper.end_answer
+
+    def buggy(answer_id, reason):
+        return 1 / 0 if answer_id == bad.id else end_answer(answer_id, reason)
+
+    monkeypatch.setattr(sweeper, "end_answer", buggy)
+    assert onlooker.sweep_for(4) == "streaming"
+    assert Message.objects.get(id=other.id).reason == "server_lost"
+    [crash] = [record for record in caplog.records if record.levelname == "ERROR"]
+    assert (crash.answer_id, "in buggy" in caplog.text) == (bad.id, True)
+    monkeypatch.setattr(sweeper, "end_answer", end_answer)
+    assert onlooker.sweep_for(1) == "interrupted"
+
+
 @on_postgres
 def test_an_answer_whose_history_cannot_be_read_at_first_still_runs(
     serve, database_relay, model

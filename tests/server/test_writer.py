@@ -4,7 +4,7 @@ import pytest
 
 from chatapp.chat.models import Message
 from chatapp.spending.models import UsageRecord
-from streaming import limits
+from streaming import codec, deltas, limits
 from tests.support.breakage import (
     refusing_chunks_with,
     refusing_to_end_with,
@@ -124,3 +124,33 @@ def test_deleting_a_chat_closes_its_silent_upstream(alice, model):
         Message.objects.get(id=page.answer.id).conversation.delete()
         assert call.hung_up()
         assert stream.end()["kind"] == "reset"
+
+
+@pytest.mark.logs_tracebacks
+@pytest.mark.parametrize(
+    ("place", "step"),
+    [(deltas, "split"), (codec, "encode")],
+    ids=["sealing", "committing"],
+)
+def test_a_bug_in_the_writer_is_logged_with_its_frames_and_ends_one_answer(
+    server, alice, model, monkeypatch, place, step
+):
+    working = getattr(place, step)
+
+    def buggy(delta, *more):
+        return 1 / 0 if "poison" in delta.text else working(delta, *more)
+
+    monkeypatch.setattr(place, step, buggy)
+    bad, bad_call = alice.send("Hi"), model.next_call()
+    good, good_call = alice.send("Hi"), model.next_call()
+    bad_call.say("before ")
+    alice.showing(bad, "before")
+    bad_call.say("poison")
+    good_call.say("fine")
+    bad = alice.ended(bad).answer
+    good_call.finish()
+    good = alice.ended(good).answer
+    assert (bad.text, bad.reason) == ("before", "storage_error")
+    assert (good.text, good.status) == ("fine", "complete")
+    [crash] = [log for log in server.logs if log["level"] == "ERROR"]
+    assert (crash["answer_id"], "in buggy" in crash["exc_info"]) == (bad.id, True)
