@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from streaming.deltas import (
     Content,
     Data,
-    Echo,
     Problem,
+    ProviderState,
     Reasoning,
     ToolCall,
     WasReasoning,
@@ -80,7 +80,9 @@ class AnswerView:
 
     def extend(self, deltas: Sequence[Content], cursor: int) -> "AnswerView":
         parts = list(self.parts)
-        for delta in fold(delta for delta in deltas if not isinstance(delta, Echo)):
+        for delta in fold(
+            delta for delta in deltas if not isinstance(delta, ProviderState)
+        ):
             if isinstance(delta, WasReasoning):
                 parts[-1] = parts[-1].as_reasoning()
                 continue

@@ -9,8 +9,8 @@ from typing import Any
 from streaming.deltas import (
     Content,
     Data,
-    Echo,
     Problem,
+    ProviderState,
     Reasoning,
     Text,
     ToolCall,
@@ -37,7 +37,7 @@ def encode(content: Content) -> Stored:
             return {"kind": "trimmed", "text": ""}
         case Problem(problem):
             return {"kind": "problem", "problem": problem, "text": ""}
-        case Echo(text):
+        case ProviderState(text):
             return {"kind": "echo", "text": text}
         case WasReasoning(chars):
             return {"kind": "was-reasoning", "chars": chars, "text": ""}
@@ -61,7 +61,7 @@ def decode(stored: Stored) -> Content:
         case {"kind": "problem", "problem": str(problem)}:
             return Problem(problem)
         case {"kind": "echo", "text": str(text)}:
-            return Echo(text)
+            return ProviderState(text)
         case {"kind": "was-reasoning", "chars": int(chars)}:
             return WasReasoning(chars)
     return Unknown(stored)

@@ -60,7 +60,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Echo:
+class ProviderState:
     """JSON that a provider wants back with its calls' results, such as signatures."""
 
     kind: ClassVar[str] = "echo"
@@ -118,7 +118,7 @@ Content = (
     | ToolCall
     | Trimmed
     | Problem
-    | Echo
+    | ProviderState
     | WasReasoning
     | Unknown
 )

@@ -11,7 +11,7 @@ from streaming.clock import reading_clock
 from streaming.deadline import Deadline
 from streaming.deltas import Content, Finish, Receipt, Trimmed, Usage
 from streaming.intake import Intake
-from streaming.meter import Meter, Reading
+from streaming.meter import Meter, UsageReport
 from streaming.prompt import Prompt
 from streaming.providers.base import Provider
 from streaming.reasons import Reason, StreamError
@@ -31,7 +31,7 @@ class Outcome:
 
     reason: Reason | None = None
     detail: str = ""
-    reading: Reading | None = None  # None if no model was asked
+    usage: UsageReport | None = None  # None if no model was asked
 
 
 class Generation:
@@ -63,11 +63,11 @@ class Generation:
         except StreamError as error:
             if self._finish is None or error.reason not in _HARMLESS_AFTER_FINISH:
                 detail = storable(error.detail[: limits.ERROR_DETAIL_CHARS])
-                return Outcome(error.reason, detail, self.meter.reading)
+                return Outcome(error.reason, detail, self.meter.usage)
         if self._finish and self._finish.reason:
             word = storable(self._finish.word or "")
-            return Outcome(self._finish.reason, word, self.meter.reading)
-        return Outcome(reading=self.meter.reading)
+            return Outcome(self._finish.reason, word, self.meter.usage)
+        return Outcome(usage=self.meter.usage)
 
     async def _ask_in_time(self) -> None:
         try:

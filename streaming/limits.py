@@ -75,7 +75,7 @@ REVIEWED_PER_PAGE = 50
 EXPORTED_ROWS = 100_000  # in one CSV file
 DASHBOARD_DAYS = 366
 WATCHER_CHECK_SECONDS = 2  # how soon a reviewer who may no longer watch is cut off
-TRIAL_SECONDS = 30  # for "Test connection"
+CONNECTION_TEST_SECONDS = 30  # for "Test connection"
 RETENTION_SWEEP_SECONDS = 3600
 DEPARTURE_SECONDS = 31 * 24 * 3600  # the longest budget
 
@@ -141,7 +141,7 @@ UNHINTED_WATCH_SECONDS = 0.2  # the same, for other processes' answers with no R
 HINT_SECONDS = 2  # the longest wait for Redis
 POLL_SECONDS = 1
 LAST_COMMITS_SECONDS = 7  # at shutdown, to end a full process's answers
-FAREWELL_SECONDS = 2  # and then for the last patches
+LAST_PATCHES_SECONDS = 2  # and then for the last patches
 SHUTDOWN_POLL_SECONDS = 0.05
 PATCH_BYTES = 512 * KIB  # a larger patch becomes a reset
 PATCH_OPS = 10_000  # likewise

@@ -10,7 +10,7 @@ from streaming.prompt import Prompt
 
 
 @dataclass(frozen=True)
-class Reading:
+class UsageReport:
     input_tokens: int = 0
     output_tokens: int = 0
     is_estimated: bool = False  # the provider did not report all of it
@@ -37,13 +37,13 @@ class Meter:
         self.request_id = ""
         self._started = time.monotonic()
         self._first_token_ms: int | None = None
-        self._earlier = Reading()
+        self._earlier = UsageReport()
         self._prompt: Prompt | None = None  # of an attempt that may be charged for
         self._reported: Usage | None = None
         self._unreported = 0.0  # tokens heard since the last report
 
     def asking(self, prompt: Prompt) -> None:
-        self._earlier = self.reading
+        self._earlier = self.usage
         self._prompt, self._reported, self._unreported = prompt, None, 0.0
 
     def refused(self) -> None:
@@ -60,13 +60,13 @@ class Meter:
             self._reported, self._unreported = usage, 0.0
 
     @property
-    def reading(self) -> Reading:
+    def usage(self) -> UsageReport:
         usage, is_estimated = self._reported, bool(self._unreported)
         if usage is None:
             usage = Usage(guess_input(self._prompt) if self._prompt else 0, 0)
             is_estimated = self._prompt is not None
         earlier = self._earlier
-        return Reading(
+        return UsageReport(
             earlier.input_tokens + usage.input_tokens,
             earlier.output_tokens + usage.output_tokens + math.ceil(self._unreported),
             earlier.is_estimated or is_estimated,

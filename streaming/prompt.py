@@ -27,7 +27,7 @@ class Turn:
     text: str
     images: Sequence[Path] = ()  # JPEG files
     exchanges: Sequence[Exchange] = ()
-    echo: dict[str, Any] = field(default_factory=dict)  # see `deltas.Echo`
+    provider_state: dict[str, Any] = field(default_factory=dict)  # to be sent back
 
     @property
     def whole_text(self) -> str:

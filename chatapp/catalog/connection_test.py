@@ -14,7 +14,7 @@ from chatapp.spending import ledger
 from chatapp.spending.models import UsageRecord
 from streaming import limits
 from streaming.generation import Generation
-from streaming.meter import Reading
+from streaming.meter import UsageReport
 from streaming.prompt import Prompt, Turn
 from streaming.reasons import Reason, StreamError
 
@@ -24,7 +24,9 @@ def list_models(provider: Provider, *, prefer_named: bool = False) -> list[str]:
     if prefer_named and its.named:
         return its.named
     try:
-        return asyncio.run(asyncio.wait_for(its.fetch(), limits.TRIAL_SECONDS))
+        return asyncio.run(
+            asyncio.wait_for(its.fetch(), limits.CONNECTION_TEST_SECONDS)
+        )
     except TimeoutError:
         raise StreamError(Reason.DEADLINE) from None
 
@@ -38,17 +40,17 @@ def ask(profile: ModelProfile, admin: User) -> int:
         output_tokens=profile.output_tokens,
         output_parameter=profile.output_parameter,
     )
-    tuning = replace(settings.TUNING, total_seconds=limits.TRIAL_SECONDS)
+    tuning = replace(settings.TUNING, total_seconds=limits.CONNECTION_TEST_SECONDS)
     record = UsageRecord(user=admin, model=offer.key, status="complete")
     generation = Generation(offer.provider, prompt, tuning, emit=lambda _: None)
     outcome = asyncio.run(generation.run())
     if outcome.reason:
         record.status, record.reason = "interrupted", outcome.reason
-    reading = outcome.reading or Reading()
-    ledger.add(record, offer.tariff, reading)
+    usage = outcome.usage or UsageReport()
+    ledger.add(record, offer.tariff, usage)
     if outcome.reason not in (None, Reason.LENGTH):
         raise StreamError(outcome.reason, outcome.detail)
-    return reading.first_token_ms or 0
+    return usage.first_token_ms or 0
 
 
 def _source_of(provider: Provider) -> source.Source:

@@ -5,7 +5,14 @@ from typing import Any
 from uuid import UUID
 
 from chatapp.chat.models import Conversation, Message
-from streaming.deltas import Content, Echo, Problem, Reasoning, ToolCall, Unknown
+from streaming.deltas import (
+    Content,
+    Problem,
+    ProviderState,
+    Reasoning,
+    ToolCall,
+    Unknown,
+)
 
 FORMAT_VERSION = 1
 
@@ -41,7 +48,9 @@ def _message(message: Message) -> dict[str, Any]:
         "reason": message.reason or None,
         "rating": message.rating or None,
         "parts": [
-            _part(part) for part in message.content if not isinstance(part, Echo)
+            _part(part)
+            for part in message.content
+            if not isinstance(part, ProviderState)
         ],
         "calls": [
             {"state": call.state, "result": call.result, "isError": call.is_error}

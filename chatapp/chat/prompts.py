@@ -11,7 +11,7 @@ from chatapp.chat.models import Call, CallState, Conversation, Message, Role
 from chatapp.chat.tree import Tree
 from chatapp.chat.turns import Question
 from streaming import limits
-from streaming.deltas import Echo
+from streaming.deltas import ProviderState
 from streaming.prompt import Exchange, Prompt, Turn
 from streaming.tools.base import Result, Tool, arguments_in, legal_name
 
@@ -138,10 +138,12 @@ def _turn_of(message: Message, offer: Offer) -> Turn:
         return turn
     # Ids and signatures mean something only to the model that made them.
     is_own = message.model == offer.key
-    echoes = [json.loads(p.text) for p in message.content if isinstance(p, Echo)]
+    states = [
+        json.loads(p.text) for p in message.content if isinstance(p, ProviderState)
+    ]
     exchanges = [_exchange(call, is_own=is_own) for call in calls]
     return replace(
-        turn, exchanges=exchanges, echo=echoes[0] if echoes and is_own else {}
+        turn, exchanges=exchanges, provider_state=states[0] if states and is_own else {}
     )
 
 

@@ -17,7 +17,7 @@ from chatapp.spending import allowances, ledger
 from streaming import limits
 from streaming.deltas import ToolCall
 from streaming.generation import Outcome
-from streaming.meter import Reading, guess_input
+from streaming.meter import UsageReport, guess_input
 from streaming.prompt import Prompt
 from streaming.reasons import Reason
 from streaming.structured.validation import problem_with_value
@@ -109,7 +109,7 @@ def finish_round(
     if verdicts and (answer := answers.first()):
         turns.touch(answer.conversation_id)  # a chat is locked before its answers
     has_ended = end_answer(answer_id, outcome.reason, outcome.detail)
-    ledger.report(answer_id, outcome.reading or Reading())
+    ledger.report(answer_id, outcome.usage or UsageReport())
     answer = answers.first() if verdicts else None
     if answer is None or answer.reason:
         return None

@@ -123,14 +123,12 @@ class Runner:
         self._outbox.add(delta)
 
     def _outcome(self) -> Outcome:
-        reading = self._generation.meter.reading if self._generation else None
+        usage = self._generation.meter.usage if self._generation else None
         if self._answering.cancelled():
-            outcome = Outcome(
-                self._cancelled_for or Reason.SERVER_ERROR, reading=reading
-            )
+            outcome = Outcome(self._cancelled_for or Reason.SERVER_ERROR, usage=usage)
         elif error := self._answering.exception():
             log_failure(self._answer_id, error)
-            outcome = Outcome(Reason.SERVER_ERROR, type(error).__name__, reading)
+            outcome = Outcome(Reason.SERVER_ERROR, type(error).__name__, usage)
         else:
             outcome = self._answering.result()
         if self._outbox.is_discarded:

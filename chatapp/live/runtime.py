@@ -95,14 +95,14 @@ class Runtime:
         logger.info("shutting down", extra={"running_answers": self.admission.taken})
         await self._end_answers()
         self.readers.send_away()
-        await _until(lambda: not self.tails.readers, limits.FAREWELL_SECONDS)
+        await _until(lambda: not self.tails.readers, limits.LAST_PATCHES_SECONDS)
         # The last bytes and hints leave.
         await asyncio.sleep(limits.SHUTDOWN_POLL_SECONDS)
 
         answer_ended.disconnect(self._on_answer_ended)
         for task in self._tasks:
             task.cancel()
-        await asyncio.wait(self._tasks, timeout=limits.FAREWELL_SECONDS)
+        await asyncio.wait(self._tasks, timeout=limits.LAST_PATCHES_SECONDS)
         pools = self._commits, self._renewals, self._reads, self._rounds, self._chores
         for database in pools:
             database.close()

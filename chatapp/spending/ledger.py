@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from chatapp.spending.models import RUNNING, UsageRecord
-from streaming.meter import Reading
+from streaming.meter import UsageReport
 
 
 class Tariff(NamedTuple):
@@ -68,29 +68,29 @@ def end(answer_id: int, status: str, reason: str, guessed_output: int) -> None:
         _save_priced(record)
 
 
-def report(answer_id: int, reading: Reading) -> None:
+def report(answer_id: int, usage: UsageReport) -> None:
     """After the end, since Stop does not wait for the runner."""
     if record := _record_of(answer_id).select_for_update().first():
-        _save_reading(record, reading)
+        _save_usage(record, usage)
 
 
-def add(record: UsageRecord, tariff: Tariff, reading: Reading) -> None:
+def add(record: UsageRecord, tariff: Tariff, usage: UsageReport) -> None:
     """For a call that was no answer."""
     record.input_price, record.output_price = tariff.input_price, tariff.output_price
     record.asked_at, record.ended_at = record.started_at, timezone.now()
-    _save_reading(record, reading)
+    _save_usage(record, usage)
 
 
 def _record_of(answer_id: int) -> QuerySet[UsageRecord]:
     return UsageRecord.objects.filter(answer_id=answer_id)
 
 
-def _save_reading(record: UsageRecord, reading: Reading) -> None:
-    record.input_tokens = reading.input_tokens
-    record.output_tokens = reading.output_tokens
-    record.is_estimated = reading.is_estimated
-    record.first_token_ms = reading.first_token_ms
-    record.request_id = reading.request_id
+def _save_usage(record: UsageRecord, usage: UsageReport) -> None:
+    record.input_tokens = usage.input_tokens
+    record.output_tokens = usage.output_tokens
+    record.is_estimated = usage.is_estimated
+    record.first_token_ms = usage.first_token_ms
+    record.request_id = usage.request_id
     _save_priced(record)
 
 

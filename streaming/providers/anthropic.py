@@ -88,7 +88,10 @@ def _messages(turn: Turn) -> Iterator[Json]:
             {"type": "tool_result", "tool_use_id": id_, "is_error": is_error}
             | ({"content": text} if text.strip() else {})
         )
-    yield {"role": turn.role, "content": turn.echo.get("thinking", []) + words + calls}
+    yield {
+        "role": turn.role,
+        "content": turn.provider_state.get("thinking", []) + words + calls,
+    }
     yield {"role": "user", "content": results}
 
 

@@ -3,7 +3,15 @@
 import json
 from collections.abc import Iterator
 
-from streaming.deltas import Delta, Echo, Finish, Reasoning, Text, ToolCall, Usage
+from streaming.deltas import (
+    Delta,
+    Finish,
+    ProviderState,
+    Reasoning,
+    Text,
+    ToolCall,
+    Usage,
+)
 from streaming.providers import errors
 from streaming.providers.fields import Json, count, get, parse
 from streaming.providers.thoughts import Thoughts
@@ -55,7 +63,7 @@ class Messages:
             case "message_stop":
                 self.done = True
                 if self._calls and (blocks := self._thoughts.blocks()):
-                    yield Echo(json.dumps({"thinking": list(blocks.values())}))
+                    yield ProviderState(json.dumps({"thinking": list(blocks.values())}))
                 word = self._stop_reason
                 yield Finish(word or None, _CUT_SHORT.get(word))
 

@@ -69,12 +69,12 @@ def _messages(turn: Turn) -> Iterator[Json]:
             "id": id_,
             "type": "function",
             "function": {"name": name, "arguments": json.dumps(arguments)},
-            **turn.echo.get("calls", {}).get(id_, {}),
+            **turn.provider_state.get("calls", {}).get(id_, {}),
         }
         for id_, name, arguments, _ in turn.exchanges
     ]
     said = {"role": turn.role, "content": turn.text, "tool_calls": calls}
-    yield said | turn.echo.get("message", {})
+    yield said | turn.provider_state.get("message", {})
     for id_, _, _, (text, is_error) in turn.exchanges:
         content = f"Error: {text}" if is_error else text
         yield {"role": "tool", "tool_call_id": id_, "content": content}

@@ -3,7 +3,15 @@
 import json
 from collections.abc import Iterator
 
-from streaming.deltas import Delta, Echo, Finish, Reasoning, Text, ToolCall, Usage
+from streaming.deltas import (
+    Delta,
+    Finish,
+    ProviderState,
+    Reasoning,
+    Text,
+    ToolCall,
+    Usage,
+)
 from streaming.providers import errors
 from streaming.providers.fields import Json, count, get, objects, parse
 from streaming.providers.thoughts import Thoughts
@@ -66,9 +74,9 @@ class ChatCompletions:
         message = blocks.pop("content", {})
         if blocks:
             message["reasoning_details"] = list(blocks.values())
-        echo = {"message": message, "calls": self._calls.extras}
-        if self._calls.ids and any(echo.values()) and not self._finished:
-            yield Echo(json.dumps(echo))
+        state = {"message": message, "calls": self._calls.extras}
+        if self._calls.ids and any(state.values()) and not self._finished:
+            yield ProviderState(json.dumps(state))
         self._finished = True
         yield ending
 

@@ -6,8 +6,8 @@ from streaming.answer_view import AnswerView
 from streaming.codec import decode, encode
 from streaming.deltas import (
     Data,
-    Echo,
     Problem,
+    ProviderState,
     Reasoning,
     Text,
     ToolCall,
@@ -29,7 +29,7 @@ from streaming.deltas import (
         ),
         ({"kind": "trimmed", "text": ""}, Trimmed()),
         ({"kind": "problem", "problem": "$: no", "text": ""}, Problem("$: no")),
-        ({"kind": "echo", "text": "{}"}, Echo("{}")),
+        ({"kind": "echo", "text": "{}"}, ProviderState("{}")),
         ({"kind": "was-reasoning", "chars": 3, "text": ""}, WasReasoning(3)),
     ],
 )

@@ -6,8 +6,8 @@ PROMPT = Prompt("m", [Turn("user", "word" * 10)], instructions="rule" * 2)
 
 
 def tokens(meter):
-    reading = meter.reading
-    return reading.input_tokens, reading.output_tokens, reading.is_estimated
+    usage = meter.usage
+    return usage.input_tokens, usage.output_tokens, usage.is_estimated
 
 
 def asked():
@@ -48,7 +48,7 @@ def test_a_prompt_counts_before_the_first_word_unless_it_was_refused():
     assert tokens(meter) == (16, 0, True)
     meter.refused()
     assert tokens(meter) == (0, 0, False)
-    assert meter.reading.first_token_ms is None
+    assert meter.usage.first_token_ms is None
 
 
 def test_attempts_add_up():
