@@ -4,13 +4,20 @@ import json
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from bench.faults import checker, dom
-from bench.faults.evidence import Call, Evidence, Row, Sighting
+from bench.faults.evidence import BrokenPromiseError, Call, Evidence, Row, Sighting
 from bench.faults.injector import NEED_SERVICES, WEIGHTS, plan
+from bench.faults.site import kill_with_no_orphans
+from bench.processes import survivors
 from tests.support.holdfast import ROOT
 from tests.support.services import program
+from tests.support.waiting import PATIENCE
+
+# The server starts no child process for a plain chat, so that fault finds no target.
+KINDS = WEIGHTS.keys() - {"kill_children"}
 
 
 def fault_run(*options):
@@ -32,7 +39,7 @@ def test_two_processes_keep_the_promises_under_every_fault():
     report = fault_run("--seed", 1, "--faults", 20)
 
     assert report["examples"] == {}
-    assert report["faults"].keys() == WEIGHTS.keys()
+    assert report["faults"].keys() >= KINDS
     assert report["reading"]["patch"]
 
 
@@ -41,7 +48,7 @@ def test_one_process_on_sqlite_keeps_them_too():
     report = fault_run("--seed", 2, "--faults", 14, "--sqlite")
 
     assert report["examples"] == {}
-    assert report["faults"].keys() == WEIGHTS.keys() - NEED_SERVICES
+    assert report["faults"].keys() >= KINDS - NEED_SERVICES
     assert report["reading"]["patch"]
 
 
@@ -125,6 +132,7 @@ def test_a_faultless_answer_breaks_no_rule():
         ("wrong_reason", {"rows": [stored("a b", "interrupted")]}),
         ("wrong_reason", {"rows": [stored("a b", "stopped", "user_cancel")]}),
         ("two_endings", {"sightings": [seen(4, "a b c", "interrupted", "deadline")]}),
+        ("needless_ending", {"rows": [stored("a b", "interrupted", "server_error")]}),
         ("not_one_answer_a_request", {"requests": []}),
         ("not_one_answer_a_request", {"requests": ["Q", "Q"]}),
         ("socket_left_open", {"calls": [said("a", "b", "c", closed=False)]}),
@@ -132,6 +140,41 @@ def test_a_faultless_answer_breaks_no_rule():
 )
 def test_each_rule_catches_what_it_is_for(rule, changes):
     assert broken_rules(**changes) == {rule}
+
+
+def test_a_dead_child_is_no_excuse_for_an_interrupted_answer():
+    rows = [stored("a b", "interrupted", "server_lost")]
+    events = [("faults", "kill_children")]
+    assert broken_rules(rows, events=events) == {"needless_ending"}
+    assert broken_rules(rows, events=[*events, ("faults", "kill")]) == set()
+
+
+def server_with_a_child(*command):
+    """A stand-in. The child's input is a pipe that closes when the server dies."""
+    script = (
+        "import signal, subprocess, sys; "
+        "child = subprocess.Popen(sys.argv[1:], stdin=subprocess.PIPE); "
+        "print(child.pid, flush=True); signal.pause()"
+    )
+    server = subprocess.Popen(
+        [sys.executable, "-c", script, *command], stdout=subprocess.PIPE
+    )
+    with server.stdout:
+        return server, psutil.Process(int(server.stdout.readline()))
+
+
+def test_a_child_that_ends_with_its_server_breaks_no_rule():
+    server, child = server_with_a_child("cat")
+    kill_with_no_orphans(server)
+    assert not survivors([child], 0)
+
+
+def test_a_child_that_outlives_its_server_is_caught_and_ended():
+    server, child = server_with_a_child("sleep", "600")
+    with pytest.raises(BrokenPromiseError) as caught:
+        kill_with_no_orphans(server, patience=0)
+    assert caught.value.finding.rule == "child_outlived_server"
+    assert not survivors([child], PATIENCE)
 
 
 def test_during_an_outage_a_tab_may_lag_but_not_lead():

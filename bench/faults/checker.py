@@ -7,7 +7,7 @@ Texts are compared word by word, since HTML does not keep the spaces between the
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from bench.faults.evidence import Call, Evidence, Finding, Row, Sighting
 
@@ -17,6 +17,7 @@ _DELTA = re.compile(rb'"content": ("[^"]*")}}]}(\n\n)?')
 _FINISH = b'"finish_reason": "stop"}]}'
 _FINAL = {"complete", "stopped", "interrupted"}
 _BROKEN_LINE = {"upstream_closed", "truncated_record"}
+_HARMLESS = {"kill_children", "cut_reader", "stall_reader"}  # they may end no answer
 
 
 def check(evidence: Evidence, rows: Rows) -> list[Finding]:
@@ -27,6 +28,7 @@ def check(evidence: Evidence, rows: Rows) -> list[Finding]:
         *_a_cursor_is_one_page(evidence.sightings),
         *_stored_is_what_was_sent(evidence.calls, rows),
         *_one_final_state(evidence, rows),
+        *_no_needless_ending(evidence.tally("faults"), rows),
         *_one_answer_a_request(evidence.requests, rows),
         *_sockets_are_closed(evidence.calls),
     ]
@@ -96,6 +98,15 @@ def _one_final_state(evidence: Evidence, rows: Rows) -> Iterator[Finding]:
         stored = rows.get(seen.answer_id)
         if stored and seen.status in _FINAL and _state(seen) != _state(stored):
             yield Finding("two_endings", _contrast(seen, stored))
+
+
+def _no_needless_ending(faults: Collection[str], rows: Rows) -> Iterator[Finding]:
+    """No fault excuses a `server_error`, and the harmless ones excuse nothing."""
+    only_harmless = bool(faults) and _HARMLESS.issuperset(faults)
+    for answer_id, row in rows.items():
+        is_interrupted = row.status == "interrupted"
+        if row.reason == "server_error" or (is_interrupted and only_harmless):
+            yield Finding("needless_ending", f"answer {answer_id} is {_brief(row)}")
 
 
 def _one_answer_a_request(requests: Iterable[str], rows: Rows) -> Iterator[Finding]:

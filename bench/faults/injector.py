@@ -4,6 +4,7 @@ import random
 import threading
 import time
 from collections.abc import Collection, Iterator
+from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, contextmanager
 
 from bench.faults import checker, store
@@ -11,10 +12,12 @@ from bench.faults.evidence import Evidence, expect
 from bench.faults.model import Model, Speech
 from bench.faults.site import LEASE_SECONDS, Process, Site
 from bench.faults.traps import Trap, Traps
+from bench.processes import ProcessTree, kill_each
 
 # Each names a method of Injector. Those that take seconds are the rarer ones.
 WEIGHTS = {
     "kill": 6,
+    "kill_children": 6,
     "freeze": 4,
     "restart_postgres": 4,
     "restart_redis": 3,
@@ -58,6 +61,13 @@ class Injector:
             process = self._busy_process(rng)
             process.restart()
             process.wait_until_up()
+
+    def kill_children(self, rng: random.Random) -> None:
+        with self._turn(self._process_lane, rng):
+            children = ProcessTree(self._busy_process(rng).process.pid).children()
+            if not children:
+                raise CancelledError  # so that it is not counted as having struck
+            kill_each(rng.sample(children, rng.choice([1, len(children)])))
 
     def freeze(self, rng: random.Random) -> None:
         with self._turn(self._process_lane, rng), self._busy_process(rng).frozen():

@@ -18,7 +18,7 @@ from bench.faults import checker, store
 from bench.faults.evidence import BrokenPromiseError, Evidence, Finding, Row, expect
 from bench.faults.injector import Injector
 from bench.faults.model import Model
-from bench.faults.site import Site
+from bench.faults.site import Site, kill_with_no_orphans
 from bench.faults.traps import Traps
 from bench.faults.user import User
 
@@ -54,6 +54,8 @@ class Run:
         self._guarded(self._come_to_rest)
 
         rows = store.read_answers(self._site.database_url)
+        for process in self._site.processes:
+            self._guarded(kill_with_no_orphans, process.process)
         self._evidence.findings += checker.check(self._evidence, rows) + self._crashes()
         return self._report(rows, time.monotonic() - started)
 

@@ -4,6 +4,7 @@ import re
 import resource
 import signal
 import socket
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,7 +13,8 @@ from pathlib import Path
 import httpx
 import redis
 
-from bench.faults.evidence import expect
+from bench.faults.evidence import BrokenPromiseError, expect
+from bench.processes import ProcessTree, kill_each, survivors
 from tests import SECRET_KEY
 from tests.support import databases, services
 from tests.support.client import CSRF_TOKEN, cookies_for
@@ -20,6 +22,7 @@ from tests.support.holdfast import MANAGE, Holdfast
 from tests.support.nginx import Nginx
 
 LEASE_SECONDS = 1.5
+ORPHAN_SECONDS = 5  # a child that is still starting up notices its loss only afterwards
 
 # Waits are short, so that a thousand faults take minutes.
 _SETTINGS = {
@@ -55,6 +58,19 @@ CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT OR UPDATE OR DELETE ON {0}
 """
 
 
+def kill_with_no_orphans(
+    server: subprocess.Popen[bytes], patience: float = ORPHAN_SECONDS
+) -> None:
+    """Only the server is killed. Its children must then end by themselves."""
+    children = ProcessTree(server.pid).children() if server.poll() is None else []
+    server.kill()
+    server.wait()
+    if orphans := survivors(children, patience):
+        kill_each(orphans)
+        detail = f"{len(orphans)} of {len(children)} children ran on"
+        raise BrokenPromiseError("child_outlived_server", detail)
+
+
 class Process(Holdfast):
     def __init__(
         self, folder: Path, settings: dict[str, object], port: int, *, broken: bool
@@ -72,7 +88,7 @@ class Process(Holdfast):
         return f"{self._earlier.read_text()}{self.output}"
 
     def restart(self) -> None:
-        self.kill()
+        kill_with_no_orphans(self.process)
         self._earlier.write_text(f"{self.all_output}\n")
         self.launch()
 

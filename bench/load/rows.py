@@ -5,11 +5,12 @@ import statistics
 import time
 
 from bench.load import sites, steady
+from bench.load.sites import NO_LIMIT
 from bench.paced_model import AT_ONCE, SILENT
+from streaming.limits import Tuning
 
-CARRIED = 100
+ADMITTED = Tuning().running_answers
 IDLE_STREAMS, IN_A_ROW, STOPS = 1000, 2000, 30
-NO_LIMIT = {"CHAT_RUNNING_ANSWERS": 10_000}
 
 
 async def cost(postgres: bool) -> None:
@@ -27,22 +28,23 @@ async def cost(postgres: bool) -> None:
 
 
 async def full(postgres: bool) -> None:
-    print(f"{CARRIED} answers, and a page every second")
+    print(f"{ADMITTED} answers, all that it admits, and a page every second")
     async with sites.holdfast(postgres) as site:
-        await steady.start(site, CARRIED)
+        await steady.start(site, ADMITTED)
         figures = await _measure_with_pages(site)
     _judge("Model to reader, p99", figures.p99_ms, 300, "ms")
 
 
 async def overload(postgres: bool, **settings: object) -> None:
-    asked = 3 * CARRIED
+    asked = 3 * ADMITTED
     print(f"{asked} answers asked for, with {settings or 'the default settings'}")
     async with sites.holdfast(postgres, **settings) as site:
         await steady.start(site, asked)
         _show("Refused", asked - len(site.answers))
         for _ in range(2):  # lag or memory that is not bounded would grow
             await _measure_with_pages(site)
-        site.model.must_finish = True
+        for question in site.model.calls:
+            site.model.finish(question)
         _judge("Not whole", len(site.answers) - await site.count_whole(), 0)
 
 
@@ -117,7 +119,7 @@ async def _measure_with_pages(site: sites.Holdfast) -> steady.Figures:
 
 def _holdings(site: sites.Holdfast) -> str:
     return (
-        f"{site.megabytes:.0f} MB, {site.process.num_threads()} threads, "
+        f"{site.megabytes:.0f} MB, {site.processes.root.num_threads()} threads, "
         f"{site.database_connections} database connections"
     )
 

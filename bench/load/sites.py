@@ -13,21 +13,25 @@ from contextlib import asynccontextmanager
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-import psutil
 from django.db import connection
 
+from bench.checkouts import THIS, Checkout
 from bench.load.readers import Audience, request
 from bench.paced_model import PacedModel
+from bench.processes import ProcessTree
 from bench.site import fresh_server
+from bench.tables import Tables
 from chatapp.chat.models import Message
-from tests.support.client import cookies_for
 
 Headers = dict[str, str]
+
+NO_LIMIT = {"CHAT_RUNNING_ANSWERS": 10_000}
+_FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 
 
 class Site(ABC):
     def __init__(self, pid: int, port: int, model: PacedModel) -> None:
-        self.process, self.port, self.model = psutil.Process(pid), port, model
+        self.processes, self.port, self.model = ProcessTree(pid), port, model
         self.audience = Audience(model)
 
     @abstractmethod
@@ -35,12 +39,8 @@ class Site(ABC):
         """Start an answer, and a reader for it."""
 
     @property
-    def cpu_seconds(self) -> float:
-        return sum(self.process.cpu_times()[:2])
-
-    @property
     def megabytes(self) -> float:
-        return self.process.memory_info().rss / 1e6
+        return self.processes.resident_bytes() / 1e6
 
 
 class Relay(Site):
@@ -50,7 +50,7 @@ class Relay(Site):
 
     async def ask(self, question: str) -> None:
         self.readers.append(asyncio.create_task(self._read(question)))
-        while question not in self.model.said:  # noqa: ASYNC110
+        while question not in self.model.calls:  # noqa: ASYNC110
             await asyncio.sleep(0.01)
 
     async def _read(self, question: str) -> None:
@@ -70,15 +70,16 @@ class Holdfast(Site):
     def __init__(self, pid: int, port: int, model: PacedModel) -> None:
         super().__init__(pid, port, model)
         self.answers: list[Answer] = []
+        self._tables = Tables()
 
     async def ask(self, question: str) -> Answer | None:
         """Each question is a new user's. None means that the server had no room."""
         name = uuid.uuid4().hex
-        user = await asyncio.to_thread(_sign_in, name)
+        user = await asyncio.to_thread(self._tables.sign_in, name) | _FORM
         form = urlencode({"request_id": uuid.uuid4(), "content": question})
         if await self.fetch("POST /", user, form) == 503:
             return None
-        answer_id = await asyncio.to_thread(_answer_to, name)
+        answer_id = await asyncio.to_thread(self._answer_to, name)
         reader = asyncio.create_task(self._read(answer_id, user))
         self.answers.append(Answer(answer_id, question, user, reader))
         return self.answers[-1]
@@ -99,42 +100,42 @@ class Holdfast(Site):
         followed = [answer for answer in self.answers if await answer.reader]
         stored = Message.objects.in_bulk([answer.id for answer in followed])
         return sum(
-            stored[answer.id].text == "".join(self.model.said[answer.question])
+            stored[answer.id].text == "".join(self.model.calls[answer.question].said)
             for answer in followed
         )
 
     @property
     def database_connections(self) -> int:
+        server = self.processes.root
         if connection.vendor == "sqlite":  # each has the log open
-            return sum(f.path.endswith("-wal") for f in self.process.open_files())
+            return sum(f.path.endswith("-wal") for f in server.open_files())
         port = int(connection.settings_dict["PORT"])
-        return sum(port in c.raddr for c in self.process.net_connections())
+        return sum(port in c.raddr for c in server.net_connections())
 
     async def _read(self, answer_id: int, user: Headers) -> bool:
         line = f"GET /answers/{answer_id}/stream/?cursor=0"
         async with request(self.port, line, user) as (_, response):
             return await self.audience.follow(response)
 
-
-def _sign_in(name: str) -> Headers:
-    cookies = cookies_for(name)
-    return {
-        "Cookie": "; ".join(f"{key}={value}" for key, value in cookies.items()),
-        "X-CSRFToken": cookies["csrftoken"],
-        "Content-Type": "application/x-www-form-urlencoded",
-    }
-
-
-def _answer_to(name: str) -> int:
-    return Message.objects.filter(conversation__owner__username=name).latest("id").id
+    def _answer_to(self, name: str) -> int:
+        own = self._tables.rows("chat.Message").filter(
+            conversation__owner__username=name
+        )
+        return int(own.latest("id").id)
 
 
 @asynccontextmanager
-async def holdfast(postgres: bool, **settings: object) -> AsyncIterator[Holdfast]:
+async def holdfast(
+    postgres: bool, checkout: Checkout = THIS, /, **settings: object
+) -> AsyncIterator[Holdfast]:
     model = PacedModel()
     url = await model.start()
     with fresh_server(
-        postgres, CHAT_OPENAI_BASE_URL=url, CHAT_OPENAI_MODELS="paced", **settings
+        postgres,
+        checkout,
+        CHAT_OPENAI_BASE_URL=url,
+        CHAT_OPENAI_MODELS="paced",
+        **settings,
     ) as server:
         site = Holdfast(server.process.pid, server.port, model)
         yield site

@@ -1,7 +1,7 @@
 """A chat that is set up once, and then started afresh for each run."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from playwright.sync_api import Browser, Page, StorageState
@@ -12,6 +12,12 @@ from bench.peers.report import Figures
 from bench.peers.visit import FellBehindError, Visit
 from bench.peers.workload import FAST, FIRST, USUAL
 from tests.support.model import ModelServer
+
+PARTS = {
+    "idle": "start-up, the cold page and memory, which every run measures",
+    "answer": "the cost of a 20 KB answer",
+    "fast": "100 KB at 1,000 tokens a second",
+}
 
 
 class Contender:
@@ -24,27 +30,18 @@ class Contender:
             self._signed_in = page.context.storage_state()
             self.version = product.version()
 
-    def run(self, model: ModelServer, *, fast: bool) -> Figures:
+    def run(self, model: ModelServer, parts: Collection[str]) -> Figures:
+        """The figures of an idle server, and those of the chosen `PARTS`."""
         with self.product.running() as start_up:
+            figures = {"start_up": start_up}
             with self.visit() as visit:
-                cold_page = visit.open()
-                memory = self.product.resident_bytes()
+                figures["cold_page"] = visit.open()
+                figures["memory"] = self.product.processes.resident_bytes()
                 visit.ask(model, FIRST)  # both chats load code for their first answer
-            with self.visit() as visit:
-                visit.open()
-                cost = visit.ask(model, USUAL)
-            figures = {
-                "server": cost.server_seconds,
-                "main_thread": cost.main_thread_seconds,
-                "long_tasks": cost.long_tasks,
-                "last_token": cost.delays[-1],
-                "bytes": cost.wire_bytes,
-                "bytes_but_assets": cost.wire_bytes - cost.asset_bytes,
-                "cold_page": cold_page,
-                "start_up": start_up,
-                "memory": memory,
-            }
-            if fast:
+            if "answer" in parts:
+                figures |= self._cost_of_an_answer(model)
+            figures["memory_later"] = self.product.processes.resident_bytes()
+            if "fast" in parts:
                 figures["behind"] = self._furthest_behind(model)
         return figures
 
@@ -53,6 +50,19 @@ class Contender:
         """Signed in, with an empty cache."""
         with self._page() as page:
             yield Visit(self.product, page, self._meter)
+
+    def _cost_of_an_answer(self, model: ModelServer) -> Figures:
+        with self.visit() as visit:
+            visit.open()
+            cost = visit.ask(model, USUAL)
+        return {
+            "server": cost.server_seconds,
+            "main_thread": cost.main_thread_seconds,
+            "long_tasks": cost.long_tasks,
+            "last_token": cost.delays[-1],
+            "bytes": cost.wire_bytes,
+            "bytes_but_assets": cost.wire_bytes - cost.asset_bytes,
+        }
 
     def _furthest_behind(self, model: ModelServer) -> float:
         with self.visit() as visit:

@@ -1,18 +1,19 @@
 """What differs between the two chats: how each starts, and its page's selectors."""
 
 import os
+import re
 import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic, sleep
 
 import httpx
-import psutil
 from playwright.sync_api import Page
 
-import chatapp
+from bench.checkouts import THIS, Checkout
+from bench.processes import ProcessTree, kill_each
 from tests.support import holdfast
 from tests.support.services import free_port, is_listening
 
@@ -47,27 +48,26 @@ class Product(ABC):
         """Gives the seconds from its launch until it has served a page."""
         started = monotonic()
         with (self.folder / "output.log").open("w") as log:
-            self._process = psutil.Popen(
+            process = subprocess.Popen(
                 [*self.command(), "--host", "127.0.0.1", "--port", str(self.port)],
                 cwd=self.folder,
                 env={"PATH": os.defpath, **self.environment()},
                 stdout=log,
                 stderr=subprocess.STDOUT,
             )
+        self.processes = ProcessTree(process.pid)
         try:
             with httpx.Client(trust_env=False, follow_redirects=True) as http:
                 while not is_listening(self.port):
                     late = monotonic() - started > START_PATIENCE_SECONDS
-                    if late or self._process.poll() is not None:
+                    if late or process.poll() is not None:
                         raise RuntimeError(f"{self.name} did not start:\n{self.output}")
                     sleep(0.01)
                 http.get(self.url, timeout=START_PATIENCE_SECONDS).raise_for_status()
             yield monotonic() - started
         finally:
-            with suppress(psutil.NoSuchProcess):
-                for process in self._tree():
-                    process.kill()
-            self._process.wait()
+            kill_each([self.processes.root, *self.processes.children()])
+            process.wait()
 
     @property
     def url(self) -> str:
@@ -77,24 +77,18 @@ class Product(ABC):
     def output(self) -> str:
         return (self.folder / "output.log").read_text()
 
-    def cpu_seconds(self) -> float:
-        """User and system, with that of children that have exited."""
-        return sum(sum(process.cpu_times()[:4]) for process in self._tree())
-
-    def resident_bytes(self) -> int:
-        return sum(process.memory_info().rss for process in self._tree())
-
-    def _tree(self) -> list[psutil.Process]:
-        return [self._process, *self._process.children(recursive=True)]
-
 
 class Holdfast(Product):
     name = "Holdfast"
     composer = "textarea[name=content]"
     answer = "article[data-role=assistant]"
 
+    def __init__(self, folder: Path, model_url: str, checkout: Checkout = THIS) -> None:
+        super().__init__(folder, model_url)
+        self._checkout = checkout
+
     def command(self) -> list[str]:
-        return [*holdfast.MANAGE, "serve"]
+        return [*self._checkout.manage, "serve"]
 
     def environment(self) -> dict[str, str]:
         return {
@@ -103,13 +97,16 @@ class Holdfast(Product):
         }
 
     def version(self) -> str:
-        return chatapp.__version__
+        source = (self._checkout.folder / "chatapp" / "__init__.py").read_text()
+        (version,) = re.findall(r'__version__ = "(.+)"', source)
+        return f"{version} ({self._checkout.name})"
 
     def first_visit(self, page: Page, url: str) -> None:
         password = "only-for-the-benchmark"
         holdfast.manage(
             self.folder,
             *["createsuperuser", "--noinput", "--username=alice", "--email="],
+            command=self._checkout.manage,
             DJANGO_SUPERUSER_PASSWORD=password,
         ).check_returncode()
         page.goto(f"{url}/accounts/login/")

@@ -24,8 +24,8 @@ class Row:
 
 
 ROWS = {
-    "server": Row("Server CPU", "s", ratio=0.5),
-    "main_thread": Row("Main-thread CPU", "s", ratio=0.25),
+    "server": Row("Server CPU", "s", ratio=0.45),
+    "main_thread": Row("Main-thread CPU", "s", ratio=0.15),
     "long_tasks": Row("Long tasks", most=0),
     "last_token": Row("Last token to screen", "ms", 1000, ratio=0.5),
     "bytes": Row("Bytes to the browser", "KB", 1e-3, ratio=1),
@@ -33,6 +33,7 @@ ROWS = {
     "cold_page": Row("Cold page", "KB", 1e-3, ratio=1 / 40),
     "start_up": Row("Start-up", "s", ratio=1 / 6),
     "memory": Row("Idle memory", "MB", 1e-6, ratio=1 / 6),
+    "memory_later": Row("  after an answer", "MB", 1e-6, ratio=1 / 6),
     "behind": Row("100 KB: furthest behind", "ms", 1000, most=0.5),
 }
 
@@ -47,8 +48,8 @@ def machine() -> str:
     )
 
 
-def table(ours: list[Figures], theirs: list[Figures]) -> str:
-    lines = [("Median (range)", "Holdfast", "Open WebUI", "Ratio", "Target")]
+def table(name: str, ours: list[Figures], theirs: list[Figures]) -> str:
+    lines = [("Median (range)", name, "Open WebUI", "Ratio", "Target")]
     for key, row in ROWS.items():
         we, they = ([run[key] for run in runs if key in run] for runs in (ours, theirs))
         if not we:

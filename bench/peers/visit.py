@@ -26,9 +26,10 @@ _ASSET_BYTES = """() => performance.getEntriesByType("resource")
 @contextmanager
 def chromium() -> Iterator[Browser]:
     only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    found = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
+            executable_path=found,
             args=["--disable-gpu", only_loopback],
         )
 
@@ -69,7 +70,8 @@ class Visit:
         self._until_quiet()
         watch = page.evaluate_handle(_WATCH, MARK.pattern)
         self._tools.send("Performance.enable", {"timeDomain": "threadTicks"})
-        cpu, busy, sent = product.cpu_seconds(), self._busy_seconds(), self._meter.total
+        cpu = product.processes.cpu_seconds()
+        busy, sent = self._busy_seconds(), self._meter.total
 
         page.keyboard.press("Enter")
         left_at = workload.recite(model.next_call())
@@ -86,7 +88,7 @@ class Visit:
 
         seen = watch.json_value()
         cost = Cost(
-            server_seconds=product.cpu_seconds() - cpu,
+            server_seconds=product.processes.cpu_seconds() - cpu,
             main_thread_seconds=self._busy_seconds() - busy,
             long_tasks=seen["longTasks"],
             wire_bytes=self._meter.total - sent,
