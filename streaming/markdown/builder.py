@@ -235,7 +235,7 @@ class Builder:
             head, body = frozen
         else:
             cells = self._cells(split_row(header, len(columns)), Edge.CLOSED)
-            head = header_row(cells, columns)
+            head = header_row(cells, columns, self.may_hold_rtl)
             body = Element("tbody")
         for index, row in enumerate(rows):
             edge = Edge.CLOSED
@@ -250,7 +250,7 @@ class Builder:
 
     def _row(self, row: str, columns: list[str], above: int, edge: Edge) -> Element:
         if above * len(columns) >= limits.TABLE_CELLS:
-            return body_row([[row]], columns, pad=True)
+            return body_row([[row]], columns, self.may_hold_rtl, pad=True)
         cells = split_row(row, len(columns), growing=edge is Edge.GROWING)
         if len(cells) > len(columns):  # a stray pipe must not cost the words after it
             cells[len(columns) - 1 :] = ["|".join(cells[len(columns) - 1 :])]
@@ -259,7 +259,7 @@ class Builder:
         nodes = self._cells(cells, Edge.CLOSED if cell_ended else edge)
         if "$" in row:  # the next letter may undo a formula, and so free its pipes
             self.room = 0
-        return body_row(nodes, columns, pad=edge is not Edge.GROWING)
+        return body_row(nodes, columns, self.may_hold_rtl, pad=edge is not Edge.GROWING)
 
     def _cells(self, cells: list[str], edge: Edge) -> list[list[Node]]:
         edges = [Edge.CLOSED] * (len(cells) - 1) + [edge]

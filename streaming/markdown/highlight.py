@@ -116,6 +116,7 @@ def _next_context(context: Context, line: str, probe: _TokenType) -> Context:
     return (*context, Opening(line, probe))[: limits.HIGHLIGHT_CONTEXT_LINES]
 
 
+@lru_cache(maxsize=1024)  # words recur, and `diff` passes over a shared node
 def _span(kind: str, text: str) -> Node:
     return Element("span", (("class", kind),)).plus([text]) if kind else text
 

@@ -53,12 +53,16 @@ def table_block(head: Element, body: Element, wrapper: Element) -> Element:
     return wrapper.plus([element("table", *sections)])
 
 
-def header_row(cells: list[list[Node]], columns: list[str]) -> Element:
-    return Element("tr").plus(_cells("th", cells, columns))
+def header_row(
+    cells: list[list[Node]], columns: list[str], may_hold_rtl: bool
+) -> Element:
+    return Element("tr").plus(_cells("th", cells, columns, may_hold_rtl))
 
 
-def body_row(cells: list[list[Node]], columns: list[str], *, pad: bool) -> Element:
-    row = Element("tr").plus(_cells("td", cells, columns))
+def body_row(
+    cells: list[list[Node]], columns: list[str], may_hold_rtl: bool, *, pad: bool
+) -> Element:
+    row = Element("tr").plus(_cells("td", cells, columns, may_hold_rtl))
     missing = len(columns) - len(cells)
     if not (pad and missing):
         return row
@@ -68,8 +72,10 @@ def body_row(cells: list[list[Node]], columns: list[str], *, pad: bool) -> Eleme
     )
 
 
-def _cells(tag: str, cells: list[list[Node]], columns: list[str]) -> Iterator[Node]:
+def _cells(
+    tag: str, cells: list[list[Node]], columns: list[str], may_hold_rtl: bool
+) -> Iterator[Node]:
     for nodes, alignment in zip(cells, columns, strict=False):
         yield "\n"
         cell = element(tag, *nodes, attrs={"class": alignment} if alignment else {})
-        yield directed(cell, outer=False, growing=True)
+        yield directed(cell, outer=False, growing=True) if may_hold_rtl else cell

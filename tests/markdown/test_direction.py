@@ -71,3 +71,13 @@ def test_a_long_block_turns_no_more_until_it_ends():
     assert directions(render(text, partial=True)) == [("p", "auto")]
     assert directions(render(text + "\n\nNext", partial=True))[0] == ("p", "rtl")
     assert directions(render(text)) == [("p", "rtl")]
+
+
+@pytest.mark.parametrize("text", ["&#1488;&#1489;", "<ab:%D7%90%D7%91%D7%92>"])
+def test_encoded_letters_count_too(text):
+    assert directions(render(text)) == [("p", "rtl")]
+
+
+def test_frozen_letters_still_count():
+    view = View().extend("- שלום עולם\n- a\n- b\n").extend("- c")
+    assert directions(view.end(complete=True).html)[0] == ("ul", "rtl")
