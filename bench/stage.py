@@ -85,7 +85,7 @@ class Tab:
         self._show(await self.http.send(form, follow_redirects=True))
 
     async def follow(self) -> None:
-        """Read the answer to its end as the page's script would. It must be complete."""
+        """Read the answer to its end, as the page would. It must be complete."""
         while self.status == "streaming":
             url = f"/answers/{self.answer_id}/stream/?cursor={self.cursor}"
             async with self.http.stream("GET", url) as response:

@@ -17,15 +17,17 @@ from django.conf import settings
 from django.urls import reverse
 from twisted.internet import reactor as _reactor
 
+from chatapp import limits
 from chatapp.live.application import Application
 from chatapp.live.lifespan import Lifespan
-from streaming import limits
+from streaming import limits as stream_limits
+from streaming.limits import MIB
 
 reactor: Any = _reactor
 
 _TOO_LARGE = (
-    f"A request may be at most {limits.REQUEST_BYTES // limits.MIB} MiB, "
-    f"and a file {limits.FILE_BYTES // limits.MIB} MiB.\n"
+    f"A request may be at most {limits.REQUEST_BYTES // MIB} MiB, "
+    f"and a file {limits.FILE_BYTES // MIB} MiB.\n"
 )
 _TOO_LARGE_RESPONSE = (
     "HTTP/1.1 413 Content Too Large\r\nContent-Type: text/plain\r\n"
@@ -135,10 +137,10 @@ class Server(daphne.server.Server):  # type: ignore[misc]
 
     def run(self) -> None:
         http_protocol.WebRequest = Request
-        sys.setswitchinterval(limits.SWITCH_SECONDS)
+        sys.setswitchinterval(stream_limits.SWITCH_SECONDS)
         # A collection stops every answer, so spare it all that start-up has loaded.
         gc.freeze()
-        gc.set_threshold(limits.YOUNG_OBJECTS)
+        gc.set_threshold(stream_limits.YOUNG_OBJECTS)
         reactor.callWhenRunning(reactor.callLater, 0, self._start)
         super().run()
 

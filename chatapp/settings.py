@@ -4,8 +4,8 @@ from pathlib import Path
 
 from csp.constants import NONE, SELF
 
+from chatapp import limits
 from chatapp.config import environment, providers, sign_on, site, storage, tools
-from streaming import limits
 
 _PACKAGE = Path(__file__).resolve().parent
 _INSTALLED = (_PACKAGE / "templates").is_dir()  # a wheel carries its assets inside

@@ -16,6 +16,8 @@ class Fence(NamedTuple):
 
 def open_fence(text: str) -> Fence | None:
     """The fence that the text ends inside."""
+    if "```" not in text and "~~~" not in text:
+        return None
     lines = re.split(r"\r\n?|\n", text.rstrip())
     tokens = _BLOCKS.parse("\n".join(lines) + "\n")
     last = next((token for token in reversed(tokens) if token.nesting >= 0), None)

@@ -5,9 +5,9 @@ import re
 import httpx
 import pytest
 
+from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.chat.models import Message
-from streaming import limits
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_postgres
 from tests.support.nginx import Nginx

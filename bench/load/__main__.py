@@ -3,7 +3,7 @@
 python -m bench.load               every row
 python -m bench.load cost idle     only these
 python -m bench.load 10 25 200     so many answers at once, for sizing
-python -m bench.load capacity --against PATH    the most answers, beside another version's
+python -m bench.load capacity      the most answers; with --against, another version's
 """
 
 import argparse

@@ -18,9 +18,9 @@ from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext
 
+from chatapp import limits
 from chatapp.accounts import first_admin, inactive
 from chatapp.accounts.models import User
-from streaming import limits
 
 logger = logging.getLogger(__name__)
 

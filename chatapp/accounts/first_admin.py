@@ -4,8 +4,8 @@ from django.contrib.auth.forms import UserCreationForm, UsernameField
 from django.core.signing import BadSignature, TimestampSigner
 from django.urls import reverse
 
+from chatapp import limits
 from chatapp.accounts.models import User
-from streaming import limits
 
 _SALT = "holdfast.first-admin"
 

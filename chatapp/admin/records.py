@@ -9,13 +9,13 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import formats, timezone
 from django.utils.translation import gettext_lazy as _
 
+from chatapp import limits
 from chatapp.chat.models import reference
 from chatapp.review.models import Read
 from chatapp.review.queue import too_many_rows
 from chatapp.spending.models import UsageRecord
 from chatapp.web.exports import csv_download
 from chatapp.web.tags import amount
-from streaming import limits
 from streaming.structured.tables import Table
 
 

@@ -8,7 +8,7 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.urls import reverse
 
-from streaming import limits
+from chatapp import limits
 
 
 def _place(attachment: "Attachment", name: str) -> str:
@@ -37,6 +37,11 @@ class Attachment(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("attachment", args=[self.id])
+
+    def read_text(self) -> str:
+        """For one loaded without its text, which would then stay in memory with it."""
+        texts = Attachment.objects.filter(id=self.id).values_list("text", flat=True)
+        return "" if self.is_image else texts.first() or ""
 
 
 @receiver(post_delete, sender=Attachment)

@@ -2,13 +2,13 @@
 
 from django.utils.translation import gettext, gettext_lazy
 
+from chatapp import limits
 from chatapp.attachments.results import (
     GuessedEncoding,
     MostlyPictures,
     Refusal,
     TextWarning,
 )
-from streaming import limits
 
 _REFUSALS = {
     Refusal.EMPTY: gettext_lazy("This file is empty."),

@@ -6,13 +6,13 @@ from dataclasses import replace
 from django.conf import settings
 from django.utils.translation import gettext
 
+from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.catalog import source
 from chatapp.catalog.models import ModelProfile, Provider
 from chatapp.catalog.offers import Offer
 from chatapp.spending import ledger
 from chatapp.spending.models import UsageRecord
-from streaming import limits
 from streaming.generation import Generation
 from streaming.meter import UsageReport
 from streaming.prompt import Prompt, Turn

@@ -9,8 +9,8 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Generic, TypeVar
 
+from chatapp import limits
 from chatapp.connections import release_connection
-from streaming import limits
 from streaming.reasons import Reason, StreamError
 
 logger = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from django.db.models.signals import m2m_changed
 from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
-from streaming import limits
+from chatapp import limits
 
 LOCAL = "local"
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
+from chatapp import limits
 from chatapp.catalog.models import LOCAL, ModelProfile
 from chatapp.spending.ledger import Tariff
-from streaming import limits
+from streaming import limits as stream_limits
 from streaming.providers.base import Provider
 
 
@@ -56,5 +57,5 @@ class Offer:
     @property
     def tariff(self) -> Tariff:
         profile = self.profile
-        longest = profile.output_tokens or limits.OUTPUT_TOKENS
+        longest = profile.output_tokens or stream_limits.OUTPUT_TOKENS
         return Tariff(profile.input_price, profile.output_price, longest)

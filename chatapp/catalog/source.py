@@ -5,9 +5,9 @@ from functools import cache, lru_cache
 from django.conf import settings
 from django.utils.translation import gettext
 
+from chatapp import limits
 from chatapp.catalog import keys, models
 from chatapp.catalog.listing import Listing
-from streaming import limits
 from streaming.providers.anthropic import Anthropic
 from streaming.providers.base import Provider
 from streaming.providers.local import Local

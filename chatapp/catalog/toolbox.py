@@ -7,8 +7,8 @@ from functools import cache
 from django.conf import settings
 from django.utils.translation import gettext
 
+from chatapp import limits
 from chatapp.catalog.listing import Listing
-from streaming import limits
 from streaming.tools import builtin
 from streaming.tools.base import Tool, legal_name
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
@@ -27,7 +28,7 @@ def delete(conversation: Conversation) -> None:
     attached = Attachment.objects.filter(messages__conversation=conversation)
     attachment_ids = list(attached.values_list("id", flat=True))
     conversation.delete()
-    Attachment.objects.filter(id__in=attachment_ids, messages=None).delete()
+    _unsent_files().filter(id__in=attachment_ids).delete()
 
 
 @transaction.atomic
@@ -38,8 +39,13 @@ def expire_one(cutoff: datetime) -> bool:
     if chat := old.select_for_update(no_key=True).order_by("active_at").first():
         delete(chat)
         return True
-    Attachment.objects.filter(created_at__lt=cutoff, messages=None).delete()
+    _unsent_files().filter(created_at__lt=cutoff).delete()
     return False
+
+
+def _unsent_files() -> QuerySet[Attachment]:
+    """Django loads what it deletes, and would read their text under the write lock."""
+    return Attachment.objects.defer("text").filter(messages=None)
 
 
 def delete_account(user: User) -> None:

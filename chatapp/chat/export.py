@@ -1,9 +1,16 @@
 """Chats as JSON. `docs/using.md` describes the format."""
 
-from collections.abc import Collection
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 from uuid import UUID
 
+from django.core.serializers.json import DjangoJSONEncoder
+
+from chatapp import limits
+from chatapp.accounts.models import User
+from chatapp.chat.loading import messages_by_id
 from chatapp.chat.models import Conversation, Message
 from streaming.deltas import (
     Content,
@@ -17,24 +24,64 @@ from streaming.deltas import (
 FORMAT_VERSION = 1
 
 
-def as_json(conversation_ids: Collection[UUID]) -> list[dict[str, Any]]:
-    chats = Conversation.objects.filter(id__in=conversation_ids).order_by("created_at")
-    return [
-        {
-            "id": chat.id,
-            "title": chat.title,
-            "instructions": chat.instructions,
-            "schema": chat.schema or None,
-            "tools": chat.tools,
-            "parameters": chat.parameters,
-            "pinned": chat.pinned,
-            "createdAt": chat.created_at,
-            "messages": sorted(
-                map(_message, chat.messages.all()), key=lambda message: message["id"]
-            ),
-        }
-        for chat in chats.prefetch_related("messages__attachments", "messages__calls")
-    ]
+def everything_as_json(user: User) -> Iterator[str]:
+    """In pieces of at most a message, so that a long history takes no more memory."""
+    ids = list(user.conversations.order_by("created_at").values_list("id", flat=True))
+    head = {"version": FORMAT_VERSION, "instructions": user.instructions}
+    yield _opening(head, "conversations")
+    separator = "\n"
+    for start in range(0, len(ids), limits.EXPORTED_PER_QUERY):
+        for chat, messages in _load(ids[start : start + limits.EXPORTED_PER_QUERY]):
+            yield separator
+            yield from _chat(chat, messages)
+            separator = ",\n"
+    yield "\n]}\n"
+
+
+def chat_as_json(chat: Conversation) -> Iterator[str]:
+    ids = list(chat.messages.order_by("id").values_list("id", flat=True))
+    return _chat(chat, messages_by_id(ids))
+
+
+def _load(
+    ids: Sequence[UUID],
+) -> Iterator[tuple[Conversation, Iterator[Message | None]]]:
+    """Small chats share queries, so take all of one's messages before the next's."""
+    chats = list(Conversation.objects.filter(id__in=ids).order_by("created_at"))
+    in_chat: dict[UUID, list[int]] = {id_: [] for id_ in ids}
+    rows = Message.objects.filter(conversation__in=ids).order_by("id")
+    for chat_id, message_id in rows.values_list("conversation", "id"):
+        in_chat[chat_id].append(message_id)
+    messages = messages_by_id([id_ for chat in chats for id_ in in_chat[chat.id]])
+    for chat in chats:
+        yield chat, islice(messages, len(in_chat[chat.id]))
+
+
+def _chat(chat: Conversation, messages: Iterable[Message | None]) -> Iterator[str]:
+    head = {
+        "id": chat.id,
+        "title": chat.title,
+        "instructions": chat.instructions,
+        "schema": chat.schema or None,
+        "tools": chat.tools,
+        "parameters": chat.parameters,
+        "pinned": chat.pinned,
+        "createdAt": chat.created_at,
+    }
+    yield _opening(head, "messages")
+    for number, message in enumerate(filter(None, messages)):
+        yield ", " if number else ""
+        yield _as_text(_message(message))
+    yield "]}"
+
+
+def _opening(head: dict[str, Any], list_name: str) -> str:
+    """An object, up to the first item of a list that is its last member."""
+    return _as_text(head | {list_name: []}).removesuffix("]}")
+
+
+def _as_text(value: object) -> str:
+    return json.dumps(value, cls=DjangoJSONEncoder, ensure_ascii=False)
 
 
 def _message(message: Message) -> dict[str, Any]:
@@ -60,7 +107,7 @@ def _message(message: Message) -> dict[str, Any]:
             {
                 "name": file.name,
                 "url": file.get_absolute_url(),
-                "text": file.text or None,
+                "text": file.read_text() or None,
             }
             for file in message.attachments.all()
         ],

@@ -7,12 +7,12 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Q
 from django.utils import timezone
 
+from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
 from chatapp.attachments.reading import read_upload
 from chatapp.attachments.results import CleanImage
 from chatapp.attachments.wording import describe_warning
-from streaming import limits
 from streaming.text import storable
 
 
@@ -35,7 +35,7 @@ def store_upload(
 
 
 def _drop_abandoned(owner: User) -> None:
-    unsent = owner.attachments.filter(messages=None)
+    unsent = owner.attachments.defer("text").filter(messages=None)
     surplus = unsent.order_by("-created_at").values("id")[limits.UNSENT_FILES :]
     long_ago = timezone.now() - timedelta(seconds=limits.UNSENT_FILE_SECONDS)
     unsent.filter(Q(id__in=surplus) | Q(created_at__lt=long_ago)).delete()

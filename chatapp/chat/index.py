@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
+from chatapp import limits
 from chatapp.chat.entry_text import EntryText, entry_text
 from chatapp.chat.models import Conversation, Message, Role, SearchEntry
 from chatapp.chat.terms import joined_terms, owner_term, query_terms
-from streaming import limits
 from streaming.children.child import Bounds
 from streaming.children.pool import Pool
 from streaming.children.protocol import ChildError

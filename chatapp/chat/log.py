@@ -8,8 +8,9 @@ from itertools import chain
 from django.db import connection, transaction
 from django.db.models.functions import Now
 
+from chatapp import limits
 from chatapp.chat.models import Chunk, Message, Status
-from streaming import codec, limits
+from streaming import codec
 from streaming.stretch import Ending, Stretch
 
 

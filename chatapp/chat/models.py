@@ -8,8 +8,9 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from chatapp import limits
 from chatapp.attachments.models import Attachment
-from streaming import codec, deltas, limits
+from streaming import codec, deltas
 from streaming.structured.parsing import unfenced
 
 

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from chatapp import limits
 from chatapp.attachments.models import Attachment
 from chatapp.catalog.offers import Offer
+from chatapp.chat.loading import messages_by_id
 from chatapp.chat.models import Call, CallState, Conversation, Message, Role
 from chatapp.chat.tree import Tree
 from chatapp.chat.turns import Question
-from streaming import limits
+from streaming import limits as stream_limits
 from streaming.deltas import ProviderState
 from streaming.prompt import Exchange, Prompt, Turn
 from streaming.tools.base import Result, Tool, arguments_in, legal_name
-
-_MESSAGES_PER_READ = 50
 
 # A turn of the user's, since some providers refuse to go on from one of their own.
 _CONTINUE = (
@@ -88,7 +88,7 @@ def _turns_up_to(
         turn = _turn_of(message, offer)
         latest_first.append((message, turn))
         if has_question:  # the question is sent whatever its size
-            tokens += turn.tokens - limits.TURN_TOKENS
+            tokens += turn.tokens - stream_limits.TURN_TOKENS
         if message.role == Role.USER:
             has_question = True
             if tokens > offer.context_tokens:
@@ -108,13 +108,10 @@ def _messages_back_from(chat: Conversation, last_id: int) -> Iterator[Message]:
     tree = Tree(chat)
     if last_id not in tree:  # the chat was deleted meanwhile
         raise Message.DoesNotExist
-    ids = tree.path_to(last_id)[::-1]
-    for start in range(0, len(ids), _MESSAGES_PER_READ):
-        some = ids[start : start + _MESSAGES_PER_READ]
-        by_id = Message.objects.prefetch_related("attachments", "calls").in_bulk(some)
-        if len(by_id) < len(some):
+    for message in messages_by_id(tree.path_to(last_id)[::-1]):
+        if message is None:
             raise Message.DoesNotExist
-        yield from (by_id[id_] for id_ in some)
+        yield message
 
 
 def _turn(role: str, text: str, files: Iterable[Attachment], offer: Offer) -> Turn:
@@ -122,7 +119,8 @@ def _turn(role: str, text: str, files: Iterable[Attachment], offer: Offer) -> Tu
     for attachment in files:
         path = Path(attachment.file.path)
         if not attachment.is_image:
-            notes.append(f'<file name="{attachment.name}">\n{attachment.text}\n</file>')
+            words = attachment.read_text()
+            notes.append(f'<file name="{attachment.name}">\n{words}\n</file>')
         elif offer.takes_images and path.exists():
             images.append(path)
         else:

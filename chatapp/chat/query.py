@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from chatapp import limits
 from chatapp.chat.folding import MARKS, fold, unfold
 from chatapp.chat.terms import EMOJI, UNSPACED
-from streaming import limits
 
 Pieces = list[tuple[str, bool]]  # text, and whether it is a match
 

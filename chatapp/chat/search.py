@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from django.db import DatabaseError
 
+from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.chat import index
 from chatapp.chat.models import Conversation, Message, SearchEntry
 from chatapp.chat.query import Pieces, Query
-from streaming import limits
 
 _BOLD_AND_CODE = re.compile(r"\*\*|`")
 

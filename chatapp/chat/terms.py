@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from chatapp import limits
 from chatapp.chat.folding import MARKS, SEAM, fold, fold_with_seams
-from streaming import limits
 
 # Thai, Lao, Burmese, Khmer, Chinese, Japanese and Korean, for use in a character class.
 UNSPACED = (

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.text import Truncator
 
+from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
 from chatapp.chat import index, leases
@@ -21,7 +22,7 @@ from chatapp.chat.models import (
     Status,
 )
 from chatapp.spending import ledger
-from streaming import codec, limits
+from streaming import codec
 from streaming.deltas import Text
 
 

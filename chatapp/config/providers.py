@@ -7,8 +7,8 @@ from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 
+from chatapp import limits
 from chatapp.config.environment import http_url, items, text
-from streaming import limits
 
 DEFAULT_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 DEFAULT_URLS = {

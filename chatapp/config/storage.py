@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from chatapp import limits
 from chatapp.config.environment import text
-from streaming import limits
 
 SQLITE_FILE = "holdfast.sqlite3"
 

@@ -6,9 +6,10 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from chatapp import limits
 from chatapp.chat import deletion, index
 from chatapp.live.database import Database
-from streaming import limits
+from streaming import limits as stream_limits
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +19,7 @@ async def delete_old_chats(database: Database, days: int) -> None:
         cutoff, deleted = timezone.now() - timedelta(days=days), 0
         while await database.run_with_retry(deletion.expire_one, cutoff):
             deleted += 1
-            await asyncio.sleep(limits.TICK_SECONDS)  # the writer needs its turn
+            await asyncio.sleep(stream_limits.TICK_SECONDS)  # the writer needs its turn
         if deleted:
             logger.info("old chats were deleted", extra={"chats": deleted})
         await asyncio.sleep(limits.RETENTION_SWEEP_SECONDS)

@@ -9,7 +9,7 @@ from typing import TypeVar, TypeVarTuple
 
 from django import db
 
-from streaming import limits
+from chatapp import limits
 
 logger = logging.getLogger(__name__)
 

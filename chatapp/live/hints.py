@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from channels.layers import BaseChannelLayer
 
-from streaming import limits
+from chatapp import limits
 
 logger = logging.getLogger(__name__)
 

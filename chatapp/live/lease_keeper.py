@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from django.conf import settings
 
+from chatapp import limits
 from chatapp.chat import leases
 from chatapp.live.database import Database, DatabaseAwayError, WriteHealth
 from chatapp.live.writer import Writer
-from streaming import limits
 
 
 class LeaseKeeper:

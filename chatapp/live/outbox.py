@@ -4,7 +4,9 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from streaming import deltas, limits
+from chatapp import limits
+from streaming import deltas
+from streaming import limits as stream_limits
 from streaming.reasons import Reason, StreamError
 from streaming.stretch import Stretch
 
@@ -66,7 +68,7 @@ class Outbox:
             chunks = [
                 chunk
                 for part in deltas.fold(self._queued)
-                for chunk in deltas.split(part, limits.CHUNK_CHARS)
+                for chunk in deltas.split(part, stream_limits.CHUNK_CHARS)
             ]
             self._sealed = Stretch(self.answer_id, self._cursor, chunks)
             self._sealed_since, self._queued = self._queued_since, []

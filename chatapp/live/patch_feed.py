@@ -3,8 +3,8 @@
 import asyncio
 from functools import partial
 
+from chatapp import limits
 from chatapp.live.tail import LogTail
-from streaming import limits
 from streaming.renderer.client import renderer
 from streaming.renderer.jobs import Frame
 from streaming.stretch import Stretch

@@ -10,12 +10,13 @@ from weakref import WeakValueDictionary
 
 from django.conf import settings
 
+from chatapp import limits
 from chatapp.chat.log import UnreadableError
 from chatapp.live import metrics
 from chatapp.live.database import Database, DatabaseAwayError
 from chatapp.live.patch_feed import PatchFeed
 from chatapp.live.tail import LogTail, Tails
-from streaming import limits, sse
+from streaming import sse
 from streaming.envelope import Envelope
 
 

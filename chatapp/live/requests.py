@@ -8,13 +8,13 @@ from uuid import UUID, uuid5
 
 from django.core.exceptions import PermissionDenied
 
+from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
 from chatapp.catalog.menu import Menu
 from chatapp.catalog.offers import Offer
 from chatapp.chat.models import Conversation, Message, Role
 from chatapp.chat.turns import Question, receipt_for
-from streaming import limits
 
 
 class Refusal(StrEnum):

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from django.conf import settings
 from django.db import transaction
 
+from chatapp import limits
 from chatapp.catalog import menu, toolbox
 from chatapp.catalog.offers import Offer
 from chatapp.chat import calls, turns
@@ -14,7 +15,6 @@ from chatapp.chat.ending import end_answer
 from chatapp.chat.models import CallState, Message
 from chatapp.live.database import Database
 from chatapp.spending import allowances, ledger
-from streaming import limits
 from streaming.deltas import ToolCall
 from streaming.generation import Outcome
 from streaming.meter import UsageReport, guess_input

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from django.conf import settings
 
+from chatapp import limits
 from chatapp.catalog.offers import Offer
 from chatapp.chat.calls import Verdict
 from chatapp.chat.models import Message
@@ -14,7 +15,6 @@ from chatapp.chat.prompts import prompt_for
 from chatapp.live import metrics, rounds
 from chatapp.live.database import Database, log_failure
 from chatapp.live.outbox import Outbox
-from streaming import limits
 from streaming.clock import Clock, reading_clock
 from streaming.deltas import (
     Content,

@@ -15,6 +15,7 @@ from typing import Any
 from channels.layers import get_channel_layer
 from django.conf import settings
 
+from chatapp import limits
 from chatapp.catalog.offers import Offer
 from chatapp.chat.ending import answer_ended
 from chatapp.live import chores, metrics
@@ -27,7 +28,6 @@ from chatapp.live.runner import Runner
 from chatapp.live.sweeper import Sweeper
 from chatapp.live.tail import Tails
 from chatapp.live.writer import Writer
-from streaming import limits
 from streaming.clock import Clock
 from streaming.reasons import Reason
 from streaming.stretch import Stretch

@@ -6,10 +6,10 @@ from collections.abc import Container
 
 from django.conf import settings
 
+from chatapp import limits
 from chatapp.chat import leases, log
 from chatapp.chat.ending import end_answer
 from chatapp.live.database import Database, DatabaseAwayError, log_failure
-from streaming import limits
 from streaming.reasons import Reason
 
 

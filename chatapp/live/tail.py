@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
+from chatapp import limits
 from chatapp.chat import log
 from chatapp.live.database import Database, DatabaseAwayError
-from streaming import limits
 from streaming.stretch import Stretch
 
 

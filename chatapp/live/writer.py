@@ -8,11 +8,11 @@ import asyncio
 import time
 from collections.abc import Callable
 
+from chatapp import limits
 from chatapp.chat import log
 from chatapp.live import metrics
 from chatapp.live.database import Database, DatabaseAwayError, WriteHealth, log_failure
 from chatapp.live.outbox import Outbox
-from streaming import limits
 from streaming.clock import Clock
 from streaming.stretch import Stretch
 

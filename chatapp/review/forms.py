@@ -9,11 +9,11 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.chat.models import Case, CaseState, Status
 from chatapp.spending.models import UsageRecord
 from chatapp.web.forms import TypedText
-from streaming import limits
 from streaming.reasons import Reason
 
 _ANY: list[tuple[str, Any]] = [("", _("Any"))]

@@ -11,13 +11,13 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
+from chatapp import limits
 from chatapp.chat.models import Case, CaseState
 from chatapp.review import access
 from chatapp.review.forms import MarkForm, QueueForm, answer_named
 from chatapp.review.models import Route
 from chatapp.web.exports import csv_download
 from chatapp.web.forms import first_error
-from streaming import limits
 from streaming.structured.tables import Table
 
 _CASES_PER_QUERY = 500  # SQLite limits the ids in a query

@@ -8,13 +8,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
+from chatapp import limits
 from chatapp.chat.ending import end_turn
 from chatapp.chat.models import Message, Role, Status, reference
 from chatapp.review import access
 from chatapp.review.access import READ_CHATS
 from chatapp.review.models import Route
 from chatapp.web.answers import follow
-from streaming import limits
 from streaming.reasons import Reason
 
 logger = logging.getLogger(__name__)

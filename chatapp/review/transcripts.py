@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
+from chatapp import limits
 from chatapp.attachments.models import Attachment
 from chatapp.chat import export as chat_export
 from chatapp.chat.models import Case, Conversation, Message, Report, Role, reference
@@ -22,7 +23,6 @@ from chatapp.spending.models import UsageRecord
 from chatapp.web import attachments, exports, page, thread
 from chatapp.web.access import number_in
 from chatapp.web.place import Place
-from streaming import limits
 
 
 class Row(NamedTuple):
@@ -82,11 +82,10 @@ def transcript(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
 
 
 @require_safe
-def export(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
+def export(request: HttpRequest, conversation_id: UUID) -> HttpResponseBase:
     chat = _chat(conversation_id)
     access.read(request, chat, Route.EXPORT)
-    text = exports.as_json_text(chat_export.as_json([chat.id])[0])
-    return exports.download(f"chat-{chat.id}.json", "application/json", text)
+    return exports.json_download(f"chat-{chat.id}.json", chat_export.chat_as_json(chat))
 
 
 @require_safe

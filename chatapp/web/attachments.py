@@ -20,14 +20,15 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 from django.views.decorators.vary import vary_on_cookie
 
+from chatapp import limits
 from chatapp.attachments.models import Attachment
 from chatapp.chat import files
 from chatapp.connections import release_connection
 from chatapp.web import wording
 from chatapp.web.access import user_of
-from streaming import limits
+from streaming.limits import KIB
 
-_PIECE_BYTES = 256 * limits.KIB  # of a download, in memory at once
+_PIECE_BYTES = 256 * KIB  # of a download, in memory at once
 
 
 @require_POST

@@ -10,6 +10,7 @@ from django.views.decorators.http import (
     require_safe,
 )
 
+from chatapp import limits
 from chatapp.catalog.menu import Menu
 from chatapp.chat import deletion, turns
 from chatapp.chat.models import Conversation
@@ -19,7 +20,6 @@ from chatapp.web.access import number_in, own_conversation, sent_question, user_
 from chatapp.web.place import Place
 from chatapp.web.setup_forms import OptionsForm
 from chatapp.web.sidebar import Sidebar
-from streaming import limits
 from streaming.text import storable
 
 

@@ -1,11 +1,10 @@
 """Taking one's words elsewhere."""
 
-import json
-from collections.abc import AsyncIterator
+import io
+from collections.abc import AsyncIterator, Iterable, Iterator
 from uuid import UUID
 
 from asgiref.sync import sync_to_async
-from django.core.serializers.json import DjangoJSONEncoder
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
@@ -13,16 +12,19 @@ from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from chatapp.accounts.models import User
 from chatapp.chat import export
-from chatapp.chat.models import Message, Role
+from chatapp.chat.loading import messages_by_id
+from chatapp.chat.models import Role
 from chatapp.chat.tree import Tree
 from chatapp.chat.turn_text import turn_text
+from chatapp.connections import release_connection
 from chatapp.web.access import number_in, own_conversation, own_message, user_of
 from chatapp.web.markdown_export import as_markdown
-from streaming import limits
+from streaming.limits import KIB
 from streaming.structured.parsing import parse
 from streaming.structured.tables import Table, as_csv, main_table
+
+_BLOCK_BYTES = 256 * KIB  # of an export, for each trip to its thread
 
 
 @require_safe
@@ -49,7 +51,7 @@ def csv_download(name: str, table: Table) -> HttpResponse:
     return download(f"{name}.csv", "text/csv", f"\ufeff{as_csv(table)}")
 
 
-def download(name: str, kind: str, text: str) -> HttpResponse:
+def download(name: str, kind: str, text: str | Iterable[str]) -> HttpResponse:
     disposition = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(text, f"{kind}; charset=utf-8", headers=disposition)
 
@@ -60,8 +62,7 @@ def markdown(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     conversation = own_conversation(request, conversation_id)
     tree, at = Tree(conversation), number_in(request, "at")
     path = tree.path_to(tree.newest_under(at if at and at in tree else None))
-    messages = Message.objects.prefetch_related("attachments", "calls").in_bulk(path)
-    text = as_markdown(conversation.title, [messages[id_] for id_ in path])
+    text = as_markdown(conversation, filter(None, messages_by_id(path)))
     name = slugify(conversation.title, allow_unicode=True)[:60] or "chat"
     return download(f"{name}.md", "text/markdown", text)
 
@@ -70,27 +71,28 @@ def markdown(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
 @never_cache
 def everything(request: HttpRequest) -> StreamingHttpResponse:
     name = f"holdfast-{timezone.localdate()}.json"
+    return json_download(name, export.everything_as_json(user_of(request)))
+
+
+def json_download(name: str, pieces: Iterator[str]) -> StreamingHttpResponse:
+    """The pieces are made on the request's thread, as fast as they are taken."""
+
+    async def blocks() -> AsyncIterator[bytes]:
+        while block := await sync_to_async(_next_block)(pieces):
+            yield block
+
     return StreamingHttpResponse(
-        _as_json(user_of(request)),
-        content_type="application/json",
+        blocks(),
+        content_type="application/json; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, name) or ""},
     )
 
 
-async def _as_json(user: User) -> AsyncIterator[str]:
-    """A few chats at a time, so that a long history takes no more memory."""
-    chats = user.conversations.order_by("created_at").values_list("id", flat=True)
-    ids = [id_ async for id_ in chats]
-    head = {"version": export.FORMAT_VERSION, "instructions": user.instructions}
-    yield as_json_text(head).removesuffix("}") + ', "conversations": ['
-    separator = "\n"
-    for start in range(0, len(ids), limits.EXPORTED_PER_QUERY):
-        some = ids[start : start + limits.EXPORTED_PER_QUERY]
-        for chat in await sync_to_async(export.as_json)(some):
-            yield separator + as_json_text(chat)
-            separator = ",\n"
-    yield "\n]}\n"
-
-
-def as_json_text(value: object) -> str:
-    return json.dumps(value, cls=DjangoJSONEncoder, ensure_ascii=False)
+def _next_block(pieces: Iterator[str]) -> bytes:
+    block = io.BytesIO()
+    for piece in pieces:
+        block.write(piece.encode())
+        if block.tell() >= _BLOCK_BYTES:
+            break
+    release_connection()  # the reader may be slow
+    return block.getvalue()

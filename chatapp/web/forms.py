@@ -4,9 +4,9 @@ from uuid import UUID
 from django import forms
 from django.utils.translation import gettext_lazy
 
+from chatapp import limits
 from chatapp.live.requests import Refusal
 from chatapp.web import wording
-from streaming import limits
 from streaming.text import storable
 
 _STALE = {"required": wording.OUT_OF_DATE, "invalid": wording.OUT_OF_DATE}

@@ -1,12 +1,13 @@
 """One branch of a chat as a Markdown document, in the reader's language."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
-from chatapp.chat.models import Call, CallState, Message, Role, Status
+from chatapp.chat import long_texts
+from chatapp.chat.models import Call, CallState, Conversation, Message, Role, Status
 from chatapp.web import wording
 from chatapp.web.stored_wording import translate_problem, translate_result
 from streaming.deltas import Data, Problem, Text, ToolCall, fold
@@ -16,15 +17,18 @@ from streaming.structured.parsing import unfenced
 _ONLY_A_FENCE = re.compile(r"\s*+(`{3,}\w*)?[\s`]*")
 
 
-def as_markdown(title: str, branch: Sequence[Message]) -> str:
-    blocks, continues_json = [f"# {title}"], False
+def as_markdown(chat: Conversation, branch: Iterable[Message]) -> Iterator[str]:
+    """A block at a time, since one long string would hold the interpreter's lock."""
+    yield f"# {chat.title}"
+    continues_json = False
     for message in branch:
         continues_json &= message.role == Role.ASSISTANT
-        blocks += [_heading(message), *_content(message, continues_json)]
-        blocks += _notes(message)
+        content = _content(message, chat.owner_id, continues_json)
+        blocks = [_heading(message), *content, *_notes(message)]
+        yield from (f"\n\n{block}" for block in blocks if block)
         is_json = continues_json or Data in map(type, message.content)
         continues_json = is_json and bool(message.reason)
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    yield "\n"
 
 
 def _heading(message: Message) -> str:
@@ -33,7 +37,7 @@ def _heading(message: Message) -> str:
     return f"## {speaker} · {time}"
 
 
-def _content(message: Message, continues_json: bool) -> Iterator[str]:
+def _content(message: Message, owner_id: int, continues_json: bool) -> Iterator[str]:
     calls = iter(message.calls.all())
     # Folded again, so that reasoning leaves no gap in the text around it.
     kept = Text | Data | ToolCall | Problem
@@ -47,7 +51,7 @@ def _content(message: Message, continues_json: bool) -> Iterator[str]:
         elif isinstance(part, Data) or continues_json:
             yield _json_block(part.text)
         else:
-            yield with_fence_closed(part.text)
+            yield long_texts.tidy(owner_id, with_fence_closed, part.text, part.text)
 
 
 def _outcome(call: Call | None) -> list[str]:

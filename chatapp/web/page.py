@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext
 
+from chatapp import limits
 from chatapp.catalog.menu import HOW_TO_CONNECT, Menu
 from chatapp.chat.models import Conversation
 from chatapp.web import changes, thread, wording
@@ -14,7 +15,7 @@ from chatapp.web.access import user_of
 from chatapp.web.place import Place
 from chatapp.web.setup_forms import SetupForm
 from chatapp.web.sidebar import Sidebar
-from streaming import limits
+from streaming import limits as stream_limits
 from streaming.markdown import RENDERER_VERSION
 from streaming.renderer.jobs import SHOWN_KINDS
 
@@ -98,7 +99,7 @@ def _withdrawal_notice(menu: Menu, model: str) -> list[str]:
 
 def _script_config() -> dict[str, object]:
     return {
-        "limits": limits.BROWSER,
+        "limits": stream_limits.BROWSER,
         "heartbeatMs": settings.TUNING.heartbeat_seconds * 1000,
         "changesMs": limits.CHANGES_SECONDS * 1000,
         "messageChars": limits.MESSAGE_CHARS,

@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 
 from django.http import HttpRequest
 
+from chatapp import limits
 from chatapp.web.access import number_in
-from streaming import limits
 
 _SHOWN_ABOVE = limits.MESSAGES_PER_PAGE // 4  # a message in the middle of a branch
 

@@ -7,13 +7,13 @@ from django.conf import settings
 from django.utils.text import format_lazy
 from django.utils.translation import gettext, gettext_lazy
 
+from chatapp import limits
 from chatapp.catalog import toolbox
 from chatapp.catalog.menu import Menu
 from chatapp.catalog.models import Parameter
 from chatapp.web import presets
 from chatapp.web.forms import TypedText
 from chatapp.web.pasted_schemas import validate_schema
-from streaming import limits
 from streaming.structured.parsing import unfenced
 from streaming.text import storable
 from streaming.tools.base import Tool

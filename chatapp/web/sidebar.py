@@ -8,9 +8,9 @@ from django.http import HttpRequest
 from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
+from chatapp import limits
 from chatapp.chat.models import Conversation, Message, Status
 from chatapp.web.access import number_in, user_of
-from streaming import limits
 
 
 class Row(NamedTuple):

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
+from chatapp import limits
 from chatapp.live.requests import Refusal
-from streaming import limits
+from streaming.limits import MIB
 from streaming.reasons import Reason
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ TOO_LONG = format_lazy(
     limits.MESSAGE_CHARS,
 )
 FILE_TOO_LARGE = format_lazy(
-    _("This file is too large: the limit is {} MB."), limits.FILE_BYTES // limits.MIB
+    _("This file is too large: the limit is {} MB."), limits.FILE_BYTES // MIB
 )
 TOO_MANY_FILES = format_lazy(
     _("A message can have up to {} files."), limits.FILES_PER_MESSAGE

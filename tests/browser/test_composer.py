@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from chatapp import limits
 from chatapp.chat.models import Message
-from streaming import limits
 from tests.support.files import picture
 from tests.support.history import chat
 

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from chatapp import limits
 from chatapp.chat.models import Conversation
-from streaming import limits
 from streaming.reasons import Reason
 from tests.support.history import chat, long_chat
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from streaming import limits
+from chatapp import limits
 from tests.support.history import another_answer, chat, long_chat
 
 PAGE = limits.MESSAGES_PER_PAGE

@@ -49,5 +49,5 @@ def test_only_an_edit_to_the_renderer_changes_it(tmp_path, module, line, changes
 def test_it_covers_every_module_that_the_renderer_imports():
     imported = set(map(Path, printed(_IMPORTS, PACKAGE.parent)))
     left_out = {path.name for path in imported - set(source_files())}
-    # Limits count by their values, and the framing of events has the protocol's version.
+    # Limits count by their values, and events' framing has the protocol's version.
     assert left_out == {"__init__.py", "limits.py", "sse.py"}

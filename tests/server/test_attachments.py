@@ -8,11 +8,11 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 from PIL import ExifTags, Image, ImageChops
 
+from chatapp import limits
 from chatapp.attachments import reading
 from chatapp.attachments.models import Attachment
 from chatapp.attachments.results import CleanImage
 from chatapp.attachments.wording import describe_warning
-from streaming import limits
 from streaming.children.pool import Pool
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_both_databases

@@ -11,6 +11,8 @@ from tests.support.holdfast import MANAGE
 from tests.support.processes import child_with, has_loaded, is_gone, once_busy
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.process
+
 SCHEMA = json.dumps({"type": "string", "pattern": "^(a+)+$"})
 
 
@@ -48,3 +50,18 @@ def test_the_server_loads_no_reader_and_leaves_none_behind(serve):
     assert not any(has_loaded(server.usage, library) for library in libraries)
     server.kill()
     until(lambda: all(is_gone(child.pid) for child in children))
+
+
+def test_endless_schemas_hold_up_only_their_owner(server, alice, model):
+    """She has as many as there are processes, and Bob's is checked before either."""
+    pages = [alice.send("Hi", schema=SCHEMA) for _ in range(2)]
+    calls = [model.next_call() for _ in pages]
+    bob = Client(server.url, cookies_for("bob"))
+    page, call = bob.send("Hi", schema=SCHEMA), model.next_call()
+
+    endless = json.dumps("a" * 60 + "!")
+    checker = child_with(server, "rpds")
+    once_busy(checker, lambda: [each.say(endless).finish() for each in calls])
+    call.say('"aaa"').finish()
+    assert bob.ended(page).answer.status == "complete"
+    assert "ran out of time" not in server.output

@@ -1,6 +1,7 @@
 """What Copy and the Markdown export make of rounds, continuations and JSON."""
 
 import uuid
+from concurrent.futures import Future
 
 import pytest
 from django.test import Client as DjangoClient
@@ -8,10 +9,13 @@ from django.test import override_settings
 from django.utils import translation
 from markdown_it import MarkdownIt
 
+from chatapp import limits
 from chatapp.accounts.models import User
-from chatapp.chat import log, turns
+from chatapp.chat import log, long_texts, turns
 from chatapp.chat.ending import end_answer
 from chatapp.chat.models import Call, CallState, Conversation, Message
+from streaming import fences
+from streaming.children.protocol import Cause, ChildError
 from streaming.deltas import Data, Problem, Reasoning, Text, ToolCall
 from streaming.reasons import Reason
 from streaming.stretch import Stretch
@@ -84,6 +88,27 @@ def test_copy_joins_code_and_json_and_adds_nothing_to_one_message(get):
 
     cut = answer(Data('["a,'), reason=Reason.LENGTH)
     assert copied(get, answer(Text('b"]'), after=cut)) == '["a,b"]'
+
+
+def test_a_long_turn_is_joined_alike_in_a_child(get, monkeypatch):
+    code = "a = 1\n" * limits.TIDIED_AT_ONCE_CHARS
+    cut = answer(Text(f"```py\n{code}b = "), reason=Reason.LENGTH)
+    monkeypatch.setattr(fences, "_BLOCKS", None)  # this process can parse nothing
+
+    text = get(f"{cut.conversation.get_absolute_url()}export/")
+    assert f"```py\n{code}b =\n```\n" in text
+    rest = answer(Text("```py\n2\n```"), after=cut)
+    assert copied(get, rest) == f"```py\n{code}b = 2\n```"
+
+
+def test_a_long_turn_keeps_its_words_if_the_child_fails(get, monkeypatch):
+    failed = Future()
+    failed.set_exception(ChildError(Cause.MEMORY))
+    monkeypatch.setattr(long_texts._pool, "submit", lambda *_: failed)
+    code = "```\n" + "a\n" * limits.TIDIED_AT_ONCE_CHARS
+    cut = answer(Text(code), reason=Reason.LENGTH)
+    rest = answer(Text("```\nb\n```"), after=cut)
+    assert copied(get, rest) == f"{code}```\nb\n```"
 
 
 def test_the_export_has_each_call_in_its_place_with_its_outcome(get):

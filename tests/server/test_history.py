@@ -10,8 +10,8 @@ from django.test import override_settings
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from chatapp import limits
 from chatapp.chat.models import Conversation, Message
-from streaming import limits
 from streaming.reasons import Reason
 from tests.support.client import Client, cookies_for
 from tests.support.databases import counting_queries, on_both_databases

@@ -3,12 +3,12 @@ import uuid
 
 import pytest
 
+from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.chat import deletion, index, log, turns
 from chatapp.chat.ending import end_answer
 from chatapp.chat.models import Conversation
 from chatapp.chat.search import search
-from streaming import limits
 from streaming.deltas import Data
 from streaming.reasons import Reason
 from streaming.stretch import Stretch

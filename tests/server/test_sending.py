@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from chatapp import limits
 from chatapp.chat.models import Message, Rendering
 from chatapp.web.wording import NOTES
-from streaming import limits
 from streaming.reasons import Reason
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_both_databases

@@ -6,6 +6,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.db import connection
 
+from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.chat import prompts
 from chatapp.chat.models import Conversation, Message
@@ -13,7 +14,6 @@ from chatapp.live.admission import NoRoomError
 from chatapp.live.requests import AnswerRequest, Refusal, RefusedError
 from chatapp.live.starting import start_answer
 from chatapp.spending.models import Allowance
-from streaming import limits
 from tests.support.history import chat
 from tests.support.waiting import until
 

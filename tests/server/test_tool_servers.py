@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from chatapp import limits
 from chatapp.chat.models import Conversation, Message
-from streaming import limits
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_both_databases
 from tests.support.processes import is_gone

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from chatapp import limits
 from chatapp.chat.models import Call, Conversation, Message
-from streaming import limits
 from tests.support.client import Client, Page, cookies_for
 from tests.support.databases import on_both_databases
 from tests.support.holdfast import manage

@@ -2,9 +2,11 @@
 
 import pytest
 
+from chatapp import limits
 from chatapp.chat.models import Message
 from chatapp.spending.models import UsageRecord
-from streaming import codec, deltas, limits
+from streaming import codec, deltas
+from streaming import limits as stream_limits
 from tests.support.breakage import (
     refusing_chunks_with,
     refusing_to_end_with,
@@ -113,7 +115,10 @@ def test_a_huge_delta_is_split_and_a_clean_finish_keeps_its_last_token(alice, mo
     assert answer.text == text + "last"
     usage = UsageRecord.objects.get(answer_id=answer.id)
     assert (usage.input_tokens, usage.output_tokens) == (7, 3)
-    assert max(len(c.delta["text"]) for c in answer.chunks.all()) == limits.CHUNK_CHARS
+    assert (
+        max(len(c.delta["text"]) for c in answer.chunks.all())
+        == stream_limits.CHUNK_CHARS
+    )
 
 
 @on_both_databases

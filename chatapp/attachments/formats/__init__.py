@@ -7,8 +7,8 @@ The server imports this module, so it must not import a format at its top.
 
 from pathlib import Path
 
+from chatapp import limits
 from chatapp.attachments.results import CleanImage, ExtractedText, Refusal
-from streaming import limits
 from streaming.text import storable
 
 Result = CleanImage | ExtractedText | Refusal

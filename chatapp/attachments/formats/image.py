@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PIL import ExifTags, Image, ImageOps
 
+from chatapp import limits
 from chatapp.attachments.results import CleanImage, Refusal
-from streaming import limits
 
 _FORMATS = ["JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF"]
 _STRIP_PIXELS = 1_000_000  # converted at once, at 4 bytes each

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from chatapp import limits
 from chatapp.attachments.formats import is_pdf
 from chatapp.attachments.results import ExtractedText, MostlyPictures, Refusal
-from streaming import limits
 
 
 def read(path: Path, name: str) -> ExtractedText | Refusal | None:

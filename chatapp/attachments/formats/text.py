@@ -5,8 +5,8 @@ from pathlib import Path
 
 import chardet
 
+from chatapp import limits
 from chatapp.attachments.results import ExtractedText, GuessedEncoding, Refusal
-from streaming import limits
 
 _IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".bmp", ".tiff")
 _OFFICE_SUFFIXES = (".doc", ".docx", ".odt", ".ods", ".ppt", ".pptx", ".xls", ".xlsx")

@@ -1,0 +1,105 @@
+"""The application's limits: every buffer, wait and count has its bound here.
+
+Those of a model's stream, of rendering and of the wire are in `streaming.limits`.
+"""
+
+from streaming.limits import KIB, MIB
+
+# What a user sends.
+MESSAGE_CHARS = 500_000  # about 12,000 lines of source code
+INSTRUCTION_CHARS = 20_000
+REQUEST_BYTES = 8 * MIB  # a form spends up to 12 bytes on a character
+REFUSED_BODY_SECONDS = 10  # how long the rest of a refused body is discarded
+TITLE_CHARS = 80
+SETUP_LINK_SECONDS = 24 * 3600
+LISTEN_BACKLOG = 2048
+
+# Attachments.
+FILE_BYTES = 30 * MIB  # a long report, or a photograph from any phone
+UPLOAD_BYTES = FILE_BYTES + MIB  # the request that carries one
+FILES_PER_MESSAGE = 10
+FILE_NAME_CHARS = 200
+FILE_CHARS = 1_000_000  # more than most models' whole context
+IMAGE_PIXELS = 80_000_000  # to decode; a JPEG is decoded at a fraction of its size
+IMAGE_SIDE = 1568  # providers scale down to about this themselves
+PDF_BYTES_PER_CHAR = 2000  # past this it is probably a scan with a watermark
+UNSENT_FILE_SECONDS = 7 * 24 * 3600  # how long a draft's files are kept
+UNSENT_FILES = 100  # for each user; older ones go sooner
+
+# Fitting a chat into a model's context.
+LOCAL_CONTEXT_TOKENS = 4096  # a CPU reads about 50 tokens a second
+CONTINUE_QUOTE_CHARS = 200
+
+# JSON answers, and the arguments of calls.
+SCHEMA_CHARS = 50_000
+
+# Tools.
+TOOL_ROUNDS = 10  # of calls, with no word from the user between them
+CALLS_PER_ROUND = 20
+TOOL_LIST_SECONDS = 20  # a stdio server has to start first
+
+# Pages.
+CONVERSATIONS_PER_PAGE = 50
+MESSAGES_PER_PAGE = 40
+CHANGES_SECONDS = 3  # how often a visible tab asks what other tabs have done
+SCRIPTLESS_REFRESH_SECONDS = 2
+
+# Copy and exports.
+EXPORTED_PER_QUERY = 50  # conversations
+MESSAGES_PER_QUERY = 40
+TIDIED_AT_ONCE_CHARS = 50_000  # 0.1 s at worst, which is less than a child's start
+
+# Accounts and review.
+PASSWORD_LINK_SECONDS = 7 * 24 * 3600  # an invitation, or a reset
+NOTE_CHARS = 5000  # with a report, or a reviewer's
+REVIEWED_PER_PAGE = 50
+EXPORTED_ROWS = 100_000  # in one CSV file
+DASHBOARD_DAYS = 366
+WATCHER_CHECK_SECONDS = 2  # how soon a reviewer who may no longer watch is cut off
+CONNECTION_TEST_SECONDS = 30  # for "Test connection"
+RETENTION_SWEEP_SECONDS = 3600
+DEPARTURE_SECONDS = 31 * 24 * 3600  # the longest budget
+
+# Search.
+QUERY_CHARS = 200
+TERM_CHARS = 24  # a longer word is found by its start
+INDEX_BYTES = 400 * KIB  # of distinct terms in one message; PostgreSQL takes 1 MiB
+INDEXED_AT_ONCE_CHARS = 30_000  # about 20 ms; a longer message is left to a child
+INDEXING_SECONDS = 10  # between looks for those
+MATCHES_PER_PAGE = 100
+SNIPPET_CHARS = 200
+
+# Listing a provider's models, or a server's tools.
+MODEL_LIST_SECONDS = 5
+LIST_CACHE_SECONDS = 300
+LIST_PATIENCE = 20  # after a failure, wait this many times as long as it took
+MODEL_NAME_CHARS = 200
+
+# The writer.
+SLOWEST_TICK_SECONDS = 1  # the longest rest that a slow database is given
+WRITE_RETRY_SECONDS = 0.25
+ROWS_PER_STATEMENT = 1000  # well inside what either database takes as parameters
+UNSAVED_CHARS = 256 * KIB  # 20 minutes of a model at 50 tokens a second
+UNSAVED_SECONDS = 2  # a burst may pass that size while the database keeps up
+UNSAVED_DELTAS = 256  # more are joined, to save their overhead
+RENEWALS_PER_LEASE = 5
+SWEEP_SECONDS = 1
+PRUNES_PER_WINDOW = 10
+PRUNED_PER_SWEEP = 20  # answers, so that the write lock is held briefly
+
+# The database.
+READ_THREADS = 2  # for log tails and tickets
+ROUND_THREADS = 3  # for prompts, endings and sweeps
+SQLITE_LOCK_SECONDS = 15  # its writers queue unfairly, so leave them room
+POSTGRES_WAIT_SECONDS = 5  # for a connection, a lock, or a silent network
+POSTGRES_CONNECTIONS = 16  # for each process
+
+# Readers.
+RECENT_CHUNKS = 32  # that a log tail holds: three seconds of ticks
+RECENT_STEPS = 3  # patches that are kept for an answer's other readers
+WATCH_SECONDS = 1  # a look at the database, in case a hint was lost
+UNHINTED_WATCH_SECONDS = 0.2  # the same, for other processes' answers with no Redis
+HINT_SECONDS = 2  # the longest wait for Redis
+LAST_COMMITS_SECONDS = 7  # at shutdown, to end a full process's answers
+LAST_PATCHES_SECONDS = 2  # and then for the last patches
+SHUTDOWN_POLL_SECONDS = 0.05

@@ -1,0 +1,38 @@
+"""Joining the answers of one turn: its tool rounds and its continuations."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from streaming import continuation
+from streaming.deltas import Content, Data, ToolCall, text_of
+from streaming.fences import with_fence_closed
+
+
+class Answer(NamedTuple):
+    content: Sequence[Content]
+    is_cut: bool
+
+
+def join_answers(answers: Sequence[Answer]) -> str:
+    """Their markdown, with no reasoning."""
+    passages, is_json = [""], False
+    for content, is_cut in answers:
+        first, *after_calls = _between_calls(content)
+        join = continuation.join_json if is_json else continuation.join
+        passages[-1] = join(passages[-1], first, rest_is_cut=is_cut)
+        passages += after_calls
+        is_json = not after_calls and (is_json or Data in map(type, content))
+    said = [passage for passage in passages if passage.strip()]
+    if len(said) < 2:
+        return "".join(said)
+    paragraphs = [*map(with_fence_closed, said[:-1]), said[-1]]
+    return "\n\n".join(paragraph.lstrip("\n") for paragraph in paragraphs)
+
+
+def _between_calls(content: Sequence[Content]) -> Iterator[str]:
+    start = 0
+    for at, part in enumerate(content):
+        if isinstance(part, ToolCall):
+            yield text_of(content[start:at])
+            start = at
+    yield text_of(content[start:])
