@@ -111,11 +111,12 @@ class _Connection(ResponseHandler):
         self.abort()
 
     def data_received(self, data: bytes) -> None:
-        if self._payload is None:
-            # A fault in the body would discard a head that was parsed along with it.
-            head, blank_line, data = data.partition(b"\r\n\r\n")
-            super().data_received(head + blank_line)
-        super().data_received(data)
+        # A fault in the body would discard a head that was parsed along with it.
+        pieces = [data] if self._payload else data.partition(b"\r\n\r\n")
+        for piece in pieces:
+            # Each fault closes the transport, and TLS closed twice cannot be aborted.
+            if self.transport and not self.transport.is_closing():
+                super().data_received(piece)
 
     def set_exception(self, exc: BaseException, *cause: Any, **options: Any) -> None:
         super().set_exception(exc, *cause, **options)
