@@ -4,6 +4,7 @@ import { config } from "./config.js";
 import { find, fromTemplate, pause } from "./dom.js";
 import { backoff, follow } from "./follow.js";
 import { preparePatch } from "./patch.js";
+import { Reveal } from "./reveal.js";
 import { StreamError } from "./sse.js";
 
 /** @import { Envelope, PartPatch } from "./envelope.js" */
@@ -23,6 +24,7 @@ export class LiveAnswer {
   #host;
   #clock;
   #heardAt;
+  #reveal;
   #trouble = "";
   /** @type {AbortController | null} */
   #following = null;
@@ -37,6 +39,7 @@ export class LiveAnswer {
     this.id = article.dataset.id ?? "";
     this.url = article.dataset.stream ?? "";
     this.#heardAt = performance.now() - Number(this.#status.dataset.silentMs ?? 0);
+    this.#reveal = new Reveal(find(".parts", article));
     this.#clock = setInterval(() => this.#showStatus(), 1000);
     document.addEventListener("visibilitychange", this.#followWhileVisible);
     this.#followWhileVisible();
@@ -49,13 +52,15 @@ export class LiveAnswer {
 
   close() {
     clearInterval(this.#clock);
+    this.#reveal.finish();
     document.removeEventListener("visibilitychange", this.#followWhileVisible);
     this.#following?.abort();
   }
 
   /** @param {Envelope} envelope */
   apply({ kind, after, sequence, payload }) {
-    for (const edit of this.#prepare(payload.parts)) edit();
+    const edits = this.#prepare(payload.parts);
+    this.#reveal.spread(() => edits.forEach((edit) => edit()));
     if (kind === "end") this.#end(payload.status, payload.reason);
     this.article.dataset.cursor = String(sequence);
     this.#heardAt = performance.now();
@@ -137,7 +142,8 @@ export class LiveAnswer {
     this.article.dataset.status = status;
     if (reason) {
       this.article.dataset.reason = reason;
-      find(".note span", this.article).textContent = config.notes[reason] ?? reason;
+      find(".note span", this.article).textContent =
+        config.notes[reason] ?? config.words.unknownReason;
       find(".note", this.article).hidden = false;
     } else {
       find(".note", this.article).remove();
