@@ -35,9 +35,9 @@ _WATCH_FRAMES = """() => {
         return String(range).length;
     };
     const look = (time) => {
-        const text = document.querySelector("[data-status=streaming] .prose")?.textContent;
+        const prose = document.querySelector("[data-status=streaming] .prose");
         const [unshown] = CSS.highlights.get("unshown") ?? [];
-        const shown = (text?.length ?? 0) - (unshown ? count(unshown) : 0);
+        const shown = (prose?.textContent.length ?? 0) - (unshown ? count(unshown) : 0);
         if (shown && shown !== frames.at(-1)?.[1]) frames.push([time, shown]);
         requestAnimationFrame(look);
     };

@@ -20,6 +20,7 @@ from bench.mock_model import Call, MockModel
 from bench.processes import ProcessTree
 from bench.site import fresh_server
 from bench.tables import Tables
+from tests.support.client import CSRF_TOKEN
 from tests.support.holdfast import Holdfast
 
 PATIENCE_SECONDS = 300
@@ -131,7 +132,8 @@ class Stage:
         """With no name, it is signed out."""
         http = httpx.AsyncClient(
             base_url=self._url,
-            headers=self.tables.sign_in(username) if username else {},
+            cookies=self.tables.sign_in(username) if username else {},
+            headers={"X-CSRFToken": CSRF_TOKEN},
             timeout=PATIENCE_SECONDS,
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
             trust_env=False,

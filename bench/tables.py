@@ -24,7 +24,7 @@ class Tables:
         return self._apps.get_model(model).objects
 
     def sign_in(self, username: str) -> dict[str, str]:
-        """Makes the user, and returns the headers that their requests need."""
+        """Makes the user, and returns their cookies."""
         user = self.rows(settings.AUTH_USER_MODEL).create(username=username)
         session = SessionStore()
         session[auth.SESSION_KEY] = str(user.id)
@@ -32,7 +32,4 @@ class Tables:
         with_methods = auth.get_user_model()(password=user.password)
         session[auth.HASH_SESSION_KEY] = with_methods.get_session_auth_hash()
         session.create()
-        return {
-            "Cookie": f"sessionid={session.session_key}; csrftoken={CSRF_TOKEN}",
-            "X-CSRFToken": CSRF_TOKEN,
-        }
+        return {"sessionid": str(session.session_key), "csrftoken": CSRF_TOKEN}

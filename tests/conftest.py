@@ -7,10 +7,9 @@ import pytest
 from django.utils import translation
 from playwright.sync_api import sync_playwright
 
-from tests import SECRET_KEY
 from tests.support.client import Client, cookies_for
 from tests.support.databases import database, postgres, sqlite_template  # noqa: F401
-from tests.support.holdfast import ForkedHoldfast, Holdfast
+from tests.support.holdfast import ForkedHoldfast, Holdfast, usual_settings_for
 from tests.support.in_process import InProcessHoldfast
 from tests.support.local_model import mistralrs, tiny_model  # noqa: F401
 from tests.support.model import ModelServer
@@ -18,6 +17,7 @@ from tests.support.needs import missing
 from tests.support.notes import notes  # noqa: F401
 from tests.support.relay import Relay
 from tests.support.services import Redis
+from tests.support.shared import SharedSite
 from tests.support.staff import admin, quick_passwords, reviewer  # noqa: F401
 from tests.support.tab import Tab
 
@@ -52,11 +52,37 @@ def browser():
         chromium.close()
 
 
+@pytest.fixture(scope="session")
+def _shared_site(tmp_path_factory, sqlite_template):  # noqa: F811
+    site = SharedSite(tmp_path_factory.mktemp("shared"), sqlite_template)
+    yield site
+    site.stop()
+
+
 @pytest.fixture
-def model():
-    server = ModelServer()
-    yield server
-    server.stop()
+def shared(request):
+    """The worker's one site, for a browser test that asks for nothing special."""
+    used, test = set(request.fixturenames), request.node
+    options = test.callspec.params if hasattr(test, "callspec") else {}
+    if (
+        {"browser", "server"} <= used
+        and "serve" not in used
+        and not any(map(test.get_closest_marker, ["settings", "process"]))
+        and options.get("database", "sqlite") == "sqlite"
+    ):
+        with request.getfixturevalue("_shared_site").as_new() as site:
+            yield site
+    else:
+        yield None
+
+
+@pytest.fixture
+def model(shared):
+    if shared:
+        yield shared.model
+        return
+    with ModelServer() as server:
+        yield server
 
 
 @pytest.fixture
@@ -68,12 +94,7 @@ def redis():
 
 @pytest.fixture
 def usual_settings(database, model):  # noqa: F811
-    return {
-        "DATABASE_URL": database,
-        "SECRET_KEY": SECRET_KEY,
-        "CHAT_OPENAI_BASE_URL": f"{model.url}/v1",
-        "CHAT_OPENAI_MODELS": "alpha,beta",
-    }
+    return usual_settings_for(database, model)
 
 
 @pytest.fixture
@@ -96,7 +117,7 @@ def serve(tmp_path, usual_settings):
 @pytest.fixture
 def start_server(request, tmp_path, usual_settings):
     """Starts one server: in this process, unless the test needs a real one."""
-    needs_socket = {"browser", "relay", "serve"} & set(request.fixturenames)
+    needs_socket = {"browser", "nginx", "relay", "serve"} & set(request.fixturenames)
     if needs_socket or request.node.get_closest_marker("process"):
         yield request.getfixturevalue("serve")
         return
@@ -108,10 +129,10 @@ def start_server(request, tmp_path, usual_settings):
 
 
 @pytest.fixture
-def server(request, start_server):
+def server(request, start_server, shared):
     """A server with the settings of the test's `settings` mark."""
     mark = request.node.get_closest_marker("settings")
-    running = start_server(**(mark.kwargs if mark else {}))
+    running = shared.server if shared else start_server(**(mark.kwargs if mark else {}))
     yield running
     if not request.node.get_closest_marker("logs_tracebacks"):
         assert "Traceback" not in running.output

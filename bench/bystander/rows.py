@@ -1,7 +1,6 @@
 """What the heavy user does. Each row prepares, and returns the action to be watched."""
 
 import asyncio
-import copy
 import io
 import json
 import tempfile
@@ -112,8 +111,8 @@ async def silent_tools(stage: Stage, http: AsyncClient) -> Action:
     with transaction.atomic():
         for _ in range(TOOL_CHATS):
             chat = _copy(answer.conversation, id=uuid.uuid4(), tools=["silent__find"])
-            asked = _copy(question, conversation=chat)
-            last = _copy(answer, conversation=chat, parent=asked)
+            asked = _copy(question, conversation_id=chat.id)
+            last = _copy(answer, conversation_id=chat.id, parent_id=asked.id)
             tabs.append(Tab(http, f"/chats/{chat.id}/", answer_id=last.id))
 
     async def ask_in_each() -> None:
@@ -142,7 +141,8 @@ async def budget(stage: Stage, http: AsyncClient) -> Action:
     question, answer = _last_turn(stage, tab)
     with transaction.atomic():
         for _ in range(LONG_CHAT_TURNS):
-            answer = _copy(answer, parent=_copy(question, parent=answer))
+            asked = _copy(question, parent_id=answer.id)
+            answer = _copy(answer, parent_id=asked.id)
     await tab.load()
     allowances = stage.tables.rows("spending.Allowance")
     allowances.create(user_id=answer.conversation.owner_id, monthly_tokens=10**9)
@@ -219,8 +219,6 @@ def _last_turn(stage: Stage, tab: Tab) -> tuple[Any, Any]:
 
 def _copy(row: Any, **changes: object) -> Any:
     """Another row like one that the server wrote, so its format is the server's own."""
-    twin = copy.copy(row)
-    for name, value in {"id": None, "request_key": None, **changes}.items():
-        setattr(twin, name, value)
-    twin.save(force_insert=True)
-    return twin
+    fields = {f.attname: getattr(row, f.attname) for f in row._meta.concrete_fields}
+    fresh = {name: None for name in ("id", "request_key") if name in fields}
+    return type(row).objects.create(**fields | fresh | changes)

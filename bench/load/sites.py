@@ -22,11 +22,12 @@ from bench.processes import ProcessTree
 from bench.site import fresh_server
 from bench.tables import Tables
 from chatapp.chat.models import Message
+from tests.support.client import CSRF_TOKEN
 
 Headers = dict[str, str]
 
 NO_LIMIT = {"CHAT_RUNNING_ANSWERS": 10_000}
-_FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+_FORM = {"Content-Type": "application/x-www-form-urlencoded", "X-CSRFToken": CSRF_TOKEN}
 
 
 class Site(ABC):
@@ -75,7 +76,8 @@ class Holdfast(Site):
     async def ask(self, question: str) -> Answer | None:
         """Each question is a new user's. None means that the server had no room."""
         name = uuid.uuid4().hex
-        user = await asyncio.to_thread(self._tables.sign_in, name) | _FORM
+        cookies = await asyncio.to_thread(self._tables.sign_in, name)
+        user = {"Cookie": "; ".join(map("=".join, cookies.items())), **_FORM}
         form = urlencode({"request_id": uuid.uuid4(), "content": question})
         if await self.fetch("POST /", user, form) == 503:
             return None

@@ -16,6 +16,7 @@ from tests.support.tab import Tab
 PASSWORD = "a long walk by the sea"
 
 
+@pytest.mark.process
 def test_the_printed_link_makes_the_first_admin_once(server, context):
     link = server.printed(r"first account at (\S+)")[1]
     assert httpx.get(link.replace("/admin.", "/admin.x")).status_code == 404

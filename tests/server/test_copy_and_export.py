@@ -4,9 +4,6 @@ import uuid
 from concurrent.futures import Future
 
 import pytest
-from django.test import Client as DjangoClient
-from django.test import override_settings
-from django.utils import translation
 from markdown_it import MarkdownIt
 
 from chatapp import limits
@@ -20,15 +17,13 @@ from streaming.deltas import Data, Problem, Reasoning, Text, ToolCall
 from streaming.reasons import Reason
 from streaming.stretch import Stretch
 from tests.support.client import cookies_for
+from tests.support.staff import Visitor
 
 
 @pytest.fixture
 def get(database):
-    client = DjangoClient()
-    client.cookies.load(cookies_for("alice"))
-    # A request leaves its language active in this thread.
-    with override_settings(ALLOWED_HOSTS=["testserver"]), translation.override("en"):
-        yield lambda url, **headers: client.get(url, headers=headers).text
+    client = Visitor(cookies_for("alice")).django
+    return lambda url, **headers: client.get(url, headers=headers).text
 
 
 def answer(*parts, after=None, reason=None, calls=()):

@@ -9,6 +9,7 @@ from tests.support.waiting import until
 ENDLESS = '{"type": "array", "items": {"const": "word"}, "minItems": 500}'
 
 
+@pytest.mark.process
 @pytest.mark.timeout(600)
 @pytest.mark.settings(CHAT_LOCAL_MODEL=TINY_MODEL, **NO_PROVIDER)
 @pytest.mark.usefixtures("tiny_model")

@@ -55,9 +55,11 @@ def postgres():
 
 
 @pytest.fixture
-def database(request, tmp_path):
+def database(request, tmp_path, shared):
     """The URL. SQLite, unless the test is marked otherwise."""
-    if getattr(request, "param", "sqlite") == "sqlite":
+    if shared:
+        url = shared.database
+    elif getattr(request, "param", "sqlite") == "sqlite":
         template = request.getfixturevalue("sqlite_template")
         url = f"sqlite:///{shutil.copy(template, tmp_path)}"
     else:

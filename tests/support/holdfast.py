@@ -10,12 +10,22 @@ from pathlib import Path
 
 import psutil
 
+from tests import SECRET_KEY
 from tests.support.forks import Forked
 from tests.support.waiting import PATIENCE, until
 
 ROOT = Path(__file__).parents[2]
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
 _SETTINGS = ("CHAT_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "SECRET_KEY")
+
+
+def usual_settings_for(database, model):
+    return {
+        "DATABASE_URL": database,
+        "SECRET_KEY": SECRET_KEY,
+        "CHAT_OPENAI_BASE_URL": f"{model.url}/v1",
+        "CHAT_OPENAI_MODELS": "alpha,beta",
+    }
 
 
 def environment(settings):
@@ -48,6 +58,9 @@ class Output:
 
     def printed(self, pattern):
         return until(lambda: re.search(pattern, self.output))
+
+    def forget_output(self):
+        self._log.write_text("")
 
 
 class Holdfast(Output):
@@ -107,7 +120,7 @@ class ForkedHoldfast(Holdfast):
     """The same `manage.py serve`, which starts sooner."""
 
     def launch(self):
-        self._log.write_text("")
+        self.forget_output()
         arguments = [ROOT / "manage.py", "serve", "--port", self.port]
         settings = environment(self._settings)
         self.process = Forked(arguments, self._folder, settings, self._log)

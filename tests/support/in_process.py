@@ -94,6 +94,7 @@ def _forget_other_installations():
     renderer.forget()
     toolbox._listings.cache_clear()
     source._source.cache_clear()
+    source.local.cache_clear()
 
 
 @contextmanager

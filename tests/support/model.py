@@ -124,10 +124,13 @@ class ModelServer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
+        self.forget()
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def forget(self):
         self.calls = []
         self.listing = (200, ["alpha", "beta"])
         self.waiting = queue.Queue()
-        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def next_call(self):
         return self.waiting.get(timeout=PATIENCE)
