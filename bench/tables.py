@@ -17,7 +17,7 @@ class Tables:
     def __init__(self) -> None:
         loader = MigrationLoader(connection)
         applied = [key for key in loader.applied_migrations if key in loader.graph]
-        self._apps = loader.project_state(applied).apps  # type: ignore[arg-type]
+        self._apps = loader.project_state(applied).apps
 
     def rows(self, model: str) -> Any:
         """The manager of a model such as "chat.Message"."""

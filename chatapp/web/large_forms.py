@@ -1,7 +1,7 @@
 """Decoding a large form in pieces, so that it holds up no answer.
 
-Python 3.11 splits a whole field at its escapes in one step. For the largest request that
-holds the interpreter's lock for most of a second, and takes 400 MB.
+Python 3.11 splits a whole field at its escapes in one step. For the largest request
+that holds the interpreter's lock for most of a second, and takes 400 MB.
 """
 
 import re
