@@ -17,16 +17,19 @@ _LAST_ID = "SELECT name, seq FROM sqlite_sequence WHERE name = 'chat_message'"
 
 class SharedSite:
     def __init__(self, folder, template):
-        self._template = template
         self._file = shutil.copy(template, folder)
         self.database = f"sqlite:///{self._file}"
         self.model = ModelServer()
         settings = usual_settings_for(self.database, self.model)
         self.server = ForkedHoldfast(folder, settings).start()
+        self._new = sqlite3.connect(":memory:")  # with the rows that a start adds
+        with closing(sqlite3.connect(self._file)) as live:
+            live.backup(self._new)
 
     def stop(self):
         self.server.kill()
         self.model.stop()
+        self._new.close()
 
     @contextmanager
     def as_new(self):
@@ -48,7 +51,6 @@ class SharedSite:
     def _restore(self, live):
         # The renderer knows an answer by its id, so none may come twice.
         last_id = live.execute(_LAST_ID).fetchall()
-        with closing(sqlite3.connect(self._template)) as template:
-            template.backup(live)
+        self._new.backup(live)
         live.execute("DELETE FROM sqlite_sequence WHERE name = 'chat_message'")
         live.executemany("INSERT INTO sqlite_sequence VALUES (?, ?)", last_id)
