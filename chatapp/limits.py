@@ -95,7 +95,7 @@ POSTGRES_WAIT_SECONDS = 5  # for a connection, a lock, or a silent network
 POSTGRES_CONNECTIONS = 16  # for each process
 
 # Readers.
-RECENT_CHUNKS = 32  # that a log tail holds: three seconds of ticks
+RECENT_CHUNKS = 32  # that a log tail holds: three seconds of frames
 RECENT_STEPS = 3  # patches that are kept for an answer's other readers
 WATCH_SECONDS = 1  # a look at the database, in case a hint was lost
 UNHINTED_WATCH_SECONDS = 0.2  # the same, for other processes' answers with no Redis

@@ -116,8 +116,8 @@ class Generation:
     async def _ask(self) -> None:
         self.meter.asking(self._prompt)
         idle_seconds = self._tuning.idle_seconds
-        if clock := reading_clock.get():
-            idle_seconds += clock.seconds  # so much of a silence may be our own
+        if clock := reading_clock.get():  # so much of a silence may be our own
+            idle_seconds += clock.seconds * limits.CROWDED_REST_TICKS
         try:
             async with (
                 Deadline.after(self._tuning.first_token_seconds) as deadline,

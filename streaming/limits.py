@@ -52,7 +52,10 @@ BACKOFF_SECONDS = 0.5  # doubles with each attempt
 RETRY_AFTER_SECONDS = 60  # rather than wait longer, say that the model is busy
 
 # The clock, and the log of chunks.
-TICK_SECONDS = 0.1  # most costs go by the frame, and the page spreads each one's reveal
+TICK_SECONDS = 0.05
+REST_TICKS = 2  # between a stream's frames, by which most costs go
+CROWDED_REST_TICKS = 4  # when more streams wait than their ticks can take
+STREAMS_PER_TICK = 36  # a frame waits behind the others of its tick
 READ_TURNS = 4  # of the event loop, which a read takes from start to end
 CHUNK_CHARS = 16 * KIB
 
@@ -122,7 +125,7 @@ BROWSER = {
     "recordBytes": MIB,
     "recordChars": MIB,
     "carryBytes": MIB,
-    "records": 500_000,  # on one connection: seven hours of ticks
+    "records": 500_000,  # on one connection: seven hours of frames, or more
     "totalBytes": 256 * MIB,
     "depth": 8,
     "arrayLength": PATCH_OPS,
@@ -152,5 +155,5 @@ class Tuning:
     session_check_seconds: float = 30
     shutdown_seconds: float = 25  # orchestrators commonly kill after 30 s
     streams_per_session: int = 4  # of a browser's six connections to a host
-    running_answers: int = 100  # at 50 tokens a second, these more than fill a core
+    running_answers: int = 100  # at 50 tokens a second, these take about a core
     context_tokens: int = 128_000  # a guess: no provider's list of models says

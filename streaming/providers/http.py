@@ -66,7 +66,7 @@ class HttpProvider(ABC):
                 async for delta in deltas:
                     # Only words start a wait, so the first of them never waits.
                     if isinstance(delta, Content):
-                        pacer.hold_until_tick()
+                        pacer.hold()
                     yield delta
 
     def _build_request(

@@ -1,4 +1,4 @@
-"""Leaving tokens in their socket until the clock ticks.
+"""Leaving tokens in their socket until the clock gives them a turn.
 
 This raises the socket's low-water mark, below which the kernel does not call it
 readable. Unlike pausing the transport, that works beneath TLS and proxies, and a burst,
@@ -23,11 +23,11 @@ class Pacer:
         self._clock = clock
         self._is_held = False
 
-    def hold_until_tick(self) -> None:
+    def hold(self) -> None:
         if self._clock and not self._is_held:
             self._is_held = True
             self._wake_at(BURST_BYTES)
-            self._clock.call_at_next_tick(self._release)
+            self._clock.call_in_turn(self._release)
 
     def _release(self) -> None:
         self._is_held = False

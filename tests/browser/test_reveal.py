@@ -33,7 +33,7 @@ def unshown_after(tab, call, words, milliseconds=100):
 
 
 @moving
-def test_half_of_a_patch_waits_for_half_a_tick(tab, call):
+def test_half_of_a_patch_waits_for_50_ms(tab, call):
     assert unshown_after(tab, call, "abcdefg hij **klmn** ") == "hij klmn"
     tab.shows("One abcdefg hij klmn")
     tab.page.clock.run_for(50)

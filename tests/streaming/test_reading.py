@@ -99,6 +99,11 @@ async def turns(count=20):
         await asyncio.sleep(0)
 
 
+def give_a_turn(clock):
+    for _ in range(limits.REST_TICKS):
+        clock._ring()
+
+
 def sockets_to(wire):
     ours = psutil.Process().net_connections()
     return [c for c in ours if c.raddr and c.raddr.port == wire.port]
@@ -111,6 +116,7 @@ async def test_tokens_wait_for_the_tick_and_come_joined_before_the_commit(wire):
     clock = Clock(NEVER)
     asking, peer = await begun(wire, clock=clock)
     for _ in range(2):
+        clock._ring()
         writer = asyncio.create_task(clock.next_tick_read())
         for text in "bcd":
             peer.send(token(text))
@@ -132,7 +138,7 @@ async def test_the_first_word_and_one_after_a_silence_wait_for_no_tick(wire):
     await turns()
     peer.send(token("a"))
     assert await asking.heard.get() == Text("a")
-    clock._ring()
+    give_a_turn(clock)
     await turns()
     peer.send(token("b"))
     assert await asking.heard.get() == Text("b")
@@ -161,7 +167,7 @@ async def test_waiting_for_the_tick_is_not_the_models_silence(wire):
     asking, peer = await begun(wire, clock=clock, idle_seconds=0)
     peer.send(token("b"), END)
     await turns()
-    clock._ring()
+    give_a_turn(clock)
     assert await asking.result() == ("b", None)
 
 
@@ -183,7 +189,7 @@ async def test_words_that_wait_for_a_tick_outlive_a_fault(wire, fault):
         peer.send(b" " * 9)
     FAULTS[fault](peer)
     await turns()
-    clock._ring()
+    give_a_turn(clock)
     assert await asking.result() == ("bc", "upstream_closed")
     await turns(3)
     assert sockets_to(wire) == []
