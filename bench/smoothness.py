@@ -75,7 +75,10 @@ def _page(checkout: Path, browser: Browser, model: ModelServer) -> Iterator[Page
     password = "only-for-the-benchmark"
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        settings = {"CHAT_OPENAI_BASE_URL": f"{model.url}/v1"}
+        settings = {
+            "CHAT_OPENAI_BASE_URL": f"{model.url}/v1",
+            "CHAT_TITLE_MODEL": "off",
+        }
         server = Holdfast(folder, settings, command).start()
         stack.callback(server.kill)
         manage(

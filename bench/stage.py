@@ -181,7 +181,7 @@ async def fresh_stage(checkout: Checkout, **settings: object) -> AsyncIterator[S
     """On SQLite, with the default settings but for those given."""
     model = ScriptedModel()
     settings |= {"CHAT_OPENAI_BASE_URL": await model.start()}
-    settings |= {"CHAT_OPENAI_MODELS": "scripted"}
+    settings |= {"CHAT_OPENAI_MODELS": "scripted", "CHAT_TITLE_MODEL": "off"}
     async with AsyncExitStack() as stack:
         server = stack.enter_context(fresh_server(False, checkout, **settings))
         yield Stage(stack, server, model)

@@ -70,7 +70,9 @@ MATCHES_PER_PAGE = 100
 SNIPPET_CHARS = 200
 
 # Listing a provider's models, or a server's tools.
+BASE_URL_CHARS = 500
 MODEL_LIST_SECONDS = 5
+MODEL_FACTS_SECONDS = 2  # for the list of a provider whose models are named
 LIST_CACHE_SECONDS = 300
 LIST_PATIENCE = 20  # after a failure, wait this many times as long as it took
 MODEL_NAME_CHARS = 200
@@ -103,3 +105,20 @@ HINT_SECONDS = 2  # the longest wait for Redis
 LAST_COMMITS_SECONDS = 7  # at shutdown, to end a full process's answers
 LAST_PATCHES_SECONDS = 2  # and then for the last patches
 SHUTDOWN_POLL_SECONDS = 0.05
+
+# Choosing a model.
+RECENT_MODELS = 5
+RECENT_ANSWERS = 200  # in which they are sought
+MODELS_TO_TRY = 3  # when a provider is connected
+LESSON_SECONDS = 24 * 3600  # for which a refusal is remembered
+
+# Jobs.
+RUNNING_JOBS = 4  # in each process
+JOB_POLL_SECONDS = 5  # for those that another process has left
+JOB_LEASE_SECONDS = 120  # more than the longest job
+JOB_ATTEMPTS = 2
+
+# Titles that a model writes.
+TITLE_OPENING_CHARS = 1000  # of the question, and of the answer
+TITLE_OUTPUT_TOKENS = 1024  # a model's reasoning counts too
+TITLE_SECONDS = 60

@@ -20,6 +20,8 @@ TUNING = environment.tuning()
 PROVIDERS = providers.from_environment()
 LOCAL_MODEL = providers.local_model(has_provider=bool(PROVIDERS))
 LOCAL_MODEL_IS_FALLBACK = not environment.text("CHAT_LOCAL_MODEL")
+TITLE_MODEL = providers.title_model()
+CONTEXT_TOKENS_IS_SET = bool(environment.text("CHAT_CONTEXT_TOKENS"))
 TEXT_ONLY_MODELS = environment.items("CHAT_TEXT_ONLY_MODELS")
 DOUBLE_ESCAPED_MODELS = environment.items("CHAT_DOUBLE_ESCAPED_MODELS")
 MCP_SERVERS = tools.mcp_servers()
@@ -118,6 +120,7 @@ INSTALLED_APPS = [
     "chatapp.accounts",
     "chatapp.attachments",
     "chatapp.catalog",
+    "chatapp.jobs",
     "chatapp.chat",
     "chatapp.review",
     "chatapp.spending",

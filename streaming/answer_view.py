@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from streaming.deltas import (
     Content,
     Data,
+    LeftOut,
     Problem,
     ProviderState,
     Reasoning,
@@ -53,6 +54,8 @@ class Part(NamedTuple):
                 return {"name": name}
             case Problem(problem=problem):
                 return {"problem": problem}
+            case LeftOut(omissions=omissions):
+                return {"omissions": " ".join(omissions)}
         return {}
 
     def edits_from(self, old: "Part | None") -> list[Op]:

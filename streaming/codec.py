@@ -9,6 +9,7 @@ from typing import Any
 from streaming.deltas import (
     Content,
     Data,
+    LeftOut,
     Problem,
     ProviderState,
     Reasoning,
@@ -35,6 +36,8 @@ def encode(content: Content) -> Stored:
             return {"kind": "tool-call", "text": text, **call}
         case Trimmed():
             return {"kind": "trimmed", "text": ""}
+        case LeftOut(omissions):
+            return {"kind": "left-out", "omissions": list(omissions), "text": ""}
         case Problem(problem):
             return {"kind": "problem", "problem": problem, "text": ""}
         case ProviderState(text):
@@ -58,6 +61,8 @@ def decode(stored: Stored) -> Content:
             return ToolCall(text, index, stored.get("id", ""), stored.get("name", ""))
         case {"kind": "trimmed"}:
             return Trimmed()
+        case {"kind": "left-out", "omissions": list(omissions)}:
+            return LeftOut(tuple(omissions))
         case {"kind": "problem", "problem": str(problem)}:
             return Problem(problem)
         case {"kind": "echo", "text": str(text)}:

@@ -4,7 +4,7 @@ A part of an answer is the sum of its deltas, so the same types serve as both.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any, ClassVar
 
 from streaming.reasons import Reason
@@ -51,6 +51,15 @@ class Trimmed:
 
 
 @dataclass(frozen=True)
+class LeftOut:
+    """Ours: what else the answer was given without. Each is the value of a Remedy."""
+
+    kind: ClassVar[str] = "left-out"
+    omissions: tuple[str, ...]
+    text: str = ""
+
+
+@dataclass(frozen=True)
 class Problem:
     """Ours too: where the answer's JSON fails its schema."""
 
@@ -61,7 +70,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class ProviderState:
-    """JSON that a provider wants back with its calls' results, such as signatures."""
+    """JSON that a provider wants back with this turn, such as its signatures."""
 
     kind: ClassVar[str] = "echo"
     text: str
@@ -94,6 +103,12 @@ class Usage:
 
     input_tokens: int
     output_tokens: int
+    cached_tokens: int = 0  # among the input, as is the next
+    cache_write_tokens: int = 0
+    reasoning_tokens: int = 0  # among the output
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -117,6 +132,7 @@ Content = (
     | Data
     | ToolCall
     | Trimmed
+    | LeftOut
     | Problem
     | ProviderState
     | WasReasoning

@@ -9,12 +9,24 @@ from dataclasses import dataclass
 from streaming import limits
 from streaming.clock import reading_clock
 from streaming.deadline import Deadline
-from streaming.deltas import Content, Finish, Receipt, Trimmed, Usage
+from streaming.deltas import (
+    Content,
+    Data,
+    Finish,
+    LeftOut,
+    Receipt,
+    Text,
+    ToolCall,
+    Trimmed,
+    Usage,
+    WasReasoning,
+)
 from streaming.intake import Intake
 from streaming.meter import Meter, UsageReport
 from streaming.prompt import Prompt
 from streaming.providers.base import Provider
 from streaming.reasons import Reason, StreamError
+from streaming.rephrasing import Lessons, Rephrasing
 from streaming.text import storable
 
 # After the finish these cost no words. An error that the provider reports still counts.
@@ -48,12 +60,13 @@ class Generation:
     ) -> None:
         self.meter = Meter()
         self._provider = provider
-        self._prompt = prompt
+        self._forms = Rephrasing(prompt)
         self._tuning = tuning
         self._emit = emit
         is_json = prompt.schema is not None
         self._intake = Intake(is_json=is_json, double_escaped=double_escaped)
         self._spoke = False
+        self._has_answered = False  # with more than reasoning and blanks
         self._finish: Finish | None = None
 
     async def run(self) -> Outcome:
@@ -67,35 +80,31 @@ class Generation:
         if self._finish and self._finish.reason:
             word = storable(self._finish.word or "")
             return Outcome(self._finish.reason, word, self.meter.usage)
-        return Outcome(usage=self.meter.usage)
+        reason = None if self._has_answered else Reason.NO_ANSWER
+        return Outcome(reason, usage=self.meter.usage)
+
+    def lessons(self) -> tuple[Lessons, Lessons]:
+        """About the model, and about this chat. Only a form that worked teaches."""
+        return self._forms.lessons() if self._spoke else (Lessons(), Lessons())
 
     async def _ask_in_time(self) -> None:
         try:
             async with asyncio.timeout(self._tuning.total_seconds):
                 await self._provider.prepare()
-                await self._ask_until_it_fits()
+                await self._ask_until_it_is_taken()
         except TimeoutError:
             raise StreamError(Reason.DEADLINE, "total deadline") from None
         finally:
             for held in self._intake.flush():
-                self._emit(held)
+                self._pass_on(held)
 
-    async def _ask_until_it_fits(self) -> None:
+    async def _ask_until_it_is_taken(self) -> None:
         """What is in the history must not make a chat unusable from then on."""
         while True:
             try:
                 return await self._ask_until_it_speaks()
             except StreamError as error:
-                history = self._prompt.history
-                if self._spoke or self._finish:
-                    raise
-                if error.reason is Reason.CONTEXT_OVERFLOW and history:
-                    self._prompt = self._prompt.halved()
-                elif error.reason is Reason.IMAGES_REFUSED and any(
-                    t.images for t in history
-                ):
-                    self._prompt = self._prompt.without_old_images()
-                else:
+                if self._spoke or self._finish or not self._forms.try_after(error):
                     raise
 
     async def _ask_until_it_speaks(self) -> None:
@@ -114,14 +123,15 @@ class Generation:
         return await self._ask()
 
     async def _ask(self) -> None:
-        self.meter.asking(self._prompt)
+        prompt = self._forms.prompt
+        self.meter.asking(prompt)
         idle_seconds = self._tuning.idle_seconds
         if clock := reading_clock.get():  # so much of a silence may be our own
             idle_seconds += clock.seconds * limits.CROWDED_REST_TICKS
         try:
             async with (
                 Deadline.after(self._tuning.first_token_seconds) as deadline,
-                aclosing(self._provider.stream(self._prompt)) as deltas,
+                aclosing(self._provider.stream(prompt)) as deltas,
             ):
                 # Keep-alives are not deltas, so they move no deadline.
                 async for delta in deltas:
@@ -134,12 +144,7 @@ class Generation:
                             self._finish = delta
                         deadline.allow(limits.TRAILER_SECONDS)
                     else:
-                        if self._prompt.trimmed and not self._spoke:
-                            self._emit(Trimmed())
-                        self._spoke = True
-                        for content in self._intake.feed(delta):
-                            self.meter.heard(content)
-                            self._emit(content)
+                        self._hear(delta)
                         deadline.allow(idle_seconds)
         except StreamError as error:
             self.meter.request_id = error.request_id or self.meter.request_id
@@ -151,3 +156,26 @@ class Generation:
             raise StreamError(Reason.DEADLINE, f"{which} deadline") from None
         if self._finish is None:
             raise StreamError(Reason.UPSTREAM_CLOSED, "no finish", retry_after=0)
+        if not self._spoke and self._finish.reason in (None, Reason.CONTEXT_OVERFLOW):
+            ending, self._finish = self._finish, None  # a refusal in all but its form
+            raise StreamError(ending.reason or Reason.NO_ANSWER, ending.word or "")
+
+    def _hear(self, delta: Content) -> None:
+        if not self._spoke:
+            self._spoke = True
+            if self._forms.prompt.trimmed:
+                self._emit(Trimmed())
+            if left_out := self._forms.left_out:
+                self._emit(LeftOut(tuple(map(str, left_out))))
+        for content in self._intake.feed(delta):
+            self.meter.heard(content)
+            self._pass_on(content)
+
+    def _pass_on(self, content: Content) -> None:
+        if isinstance(content, WasReasoning):
+            self._has_answered = False
+        elif isinstance(content, ToolCall) or (
+            isinstance(content, Text | Data) and content.text.strip()
+        ):
+            self._has_answered = True
+        self._emit(content)

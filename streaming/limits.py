@@ -43,12 +43,13 @@ ERROR_DETAIL_CHARS = 2000
 REQUEST_ID_CHARS = 200
 MODEL_LIST_BYTES = 8 * MIB  # the largest gateways list about 1 MiB
 TRAILER_SECONDS = 5  # only usage can follow the finish, and it follows at once
-OUTPUT_TOKENS = 8192  # asked for only where the protocol demands a figure
+OUTPUT_TOKENS = 8192  # where a figure is needed, and no listing has one
 LOCAL_OUTPUT_TOKENS = 2048  # tiny models can ramble without end
 
 # Asking again, which is safe only until the first delta.
 ATTEMPTS = 3
 BACKOFF_SECONDS = 0.5  # doubles with each attempt
+FORMS = 12  # of one request; nine halvings take a million tokens to two thousand
 RETRY_AFTER_SECONDS = 60  # rather than wait longer, say that the model is busy
 
 # The clock, and the log of chunks.
@@ -156,4 +157,4 @@ class Tuning:
     shutdown_seconds: float = 25  # orchestrators commonly kill after 30 s
     streams_per_session: int = 4  # of a browser's six connections to a host
     running_answers: int = 100  # at 50 tokens a second, these take about a core
-    context_tokens: int = 128_000  # a guess: no provider's list of models says
+    context_tokens: int = 128_000  # for a model of which nothing is known

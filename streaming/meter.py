@@ -8,11 +8,12 @@ from streaming import limits
 from streaming.deltas import Content, Usage
 from streaming.prompt import Prompt
 
+_NOTHING = Usage(0, 0)
+
 
 @dataclass(frozen=True)
 class UsageReport:
-    input_tokens: int = 0
-    output_tokens: int = 0
+    tokens: Usage = _NOTHING
     is_estimated: bool = False  # the provider did not report all of it
     first_token_ms: int | None = None
     request_id: str = ""  # the provider's own
@@ -56,7 +57,7 @@ class Meter:
         self._unreported += guess_tokens(content.text)
 
     def reported(self, usage: Usage) -> None:
-        if usage != Usage(0, 0):  # which some servers send in place of a count
+        if usage != _NOTHING:  # which some servers send in place of a count
             self._reported, self._unreported = usage, 0.0
 
     @property
@@ -67,8 +68,7 @@ class Meter:
             is_estimated = self._prompt is not None
         earlier = self._earlier
         return UsageReport(
-            earlier.input_tokens + usage.input_tokens,
-            earlier.output_tokens + usage.output_tokens + math.ceil(self._unreported),
+            earlier.tokens + usage + Usage(0, math.ceil(self._unreported)),
             earlier.is_estimated or is_estimated,
             self._first_token_ms,
             self.request_id,

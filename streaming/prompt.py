@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from streaming import limits
+from streaming.model_facts import ModelFacts
+from streaming.remedies import Remedy
 from streaming.tools.base import Result, Tool
 
 _NO_IMAGE = "(An image here cannot be shown to you.)"
+_AFTER_CALLS = "Now answer, with those results. You cannot make more calls."
 
 
 class Exchange(NamedTuple):
@@ -52,13 +55,23 @@ class Prompt:
     output_tokens: int | None = None
     output_parameter: str = "max_tokens"  # its name in the OpenAI protocol
     parameters: Mapping[str, Any] = field(default_factory=dict)  # such as temperature
+    facts: ModelFacts = field(default_factory=ModelFacts)
     trimmed: bool = False
+    remedies: frozenset[Remedy] = frozenset()  # that have been applied
 
     @property
     def preamble(self) -> str:
         """What the model reads besides the turns."""
         tools = (tool.description + json.dumps(tool.parameters) for tool in self.tools)
         return "".join([self.instructions, *tools])
+
+    @property
+    def tokens(self) -> int:
+        return self._fixed_tokens + sum(turn.tokens for turn in self.history)
+
+    @property
+    def _fixed_tokens(self) -> int:
+        return sum(t.tokens for t in (Turn("system", self.preamble), *self.question))
 
     @property
     def rounds(self) -> int:
@@ -68,9 +81,12 @@ class Prompt:
     def turns(self) -> list[Turn]:
         """Providers reject blank turns, and some demand that the roles alternate."""
         turns: list[Turn] = []
-        # With no tools on offer, some providers refuse calls, even in the past.
-        history = self.history if self.tools else map(_calls_in_words, self.history)
-        for turn in (*history, *self.question):
+        given = [*self.history, *self.question]
+        if not self.tools:  # then some providers refuse calls, even in the past
+            if given and given[-1].exchanges:
+                given.append(Turn("user", _AFTER_CALLS))
+            given = [_calls_in_words(t) if t.exchanges else t for t in given]
+        for turn in given:
             if not (turn.text.strip() or turn.images or turn.exchanges):
                 continue
             if turns and turns[-1].exchanges and turn.role == "user":
@@ -83,9 +99,10 @@ class Prompt:
     def fitted(self, context_tokens: int) -> "Prompt":
         """Without the oldest turns, if they would leave the answer no room."""
         usual = min(context_tokens // 4, limits.OUTPUT_TOKENS)
-        room = context_tokens - (self.output_tokens or usual)
-        fixed = (Turn("system", self.preamble), *self.question)
-        return self._keeping(room - sum(turn.tokens for turn in fixed))
+        return self.within(context_tokens - (self.output_tokens or usual))
+
+    def within(self, tokens: int) -> "Prompt":
+        return self._keeping(tokens - self._fixed_tokens)
 
     def halved(self) -> "Prompt":
         return self._keeping(sum(turn.tokens for turn in self.history) // 2)
@@ -96,6 +113,14 @@ class Prompt:
             for t in self.history
         ]
         return replace(self, history=history)
+
+    def without_old_thoughts(self) -> "Prompt":
+        """Signed reasoning is tied to all that came before it, which may change."""
+        return replace(self, history=[*map(_without_thoughts, self.history)])
+
+    def without_thoughts(self) -> "Prompt":
+        question = [*map(_without_thoughts, self.question)]
+        return replace(self.without_old_thoughts(), question=question)
 
     def _keeping(self, tokens: int) -> "Prompt":
         start = len(self.history)
@@ -122,6 +147,11 @@ def _calls_in_words(turn: Turn) -> Turn:
         for _, name, arguments, result in turn.exchanges
     )
     return Turn(turn.role, "\n\n".join(filter(None, [turn.text, *told])), turn.images)
+
+
+def _without_thoughts(turn: Turn) -> Turn:
+    kept = {n: value for n, value in turn.provider_state.items() if n == "phase"}
+    return replace(turn, provider_state=kept)
 
 
 def _shortened(turn: Turn, tokens: int) -> Turn:

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from streaming.remedies import Remedy
+
 
 class Reason(StrEnum):
     USER_CANCEL = "user_cancel"
@@ -14,6 +16,8 @@ class Reason(StrEnum):
     QUOTA_EXHAUSTED = "quota_exhausted"
     CONTEXT_OVERFLOW = "context_overflow"
     IMAGES_REFUSED = "images_refused"
+    TOO_MANY_IMAGES = "too_many_images"
+    NO_ANSWER = "no_answer"
     INVALID_OUTPUT = "invalid_output"
     TOO_MANY_ROUNDS = "too_many_rounds"
     OVER_BUDGET = "over_budget"
@@ -51,3 +55,5 @@ class StreamError(Exception):
         self.detail = detail
         self.retry_after = retry_after
         self.request_id = ""  # the provider's, for a request that it refused
+        self.remedy: Remedy | None = None  # for a refusal that we know
+        self.is_bad_request = False  # so a plainer one may be taken

@@ -1,5 +1,5 @@
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -78,11 +78,9 @@ def shared(request):
 
 @pytest.fixture
 def model(shared):
-    if shared:
-        yield shared.model
-        return
-    with ModelServer() as server:
+    with nullcontext(shared.model) if shared else ModelServer() as server:
         yield server
+        assert server.rules or not server.refused, "a request broke its protocol"
 
 
 @pytest.fixture

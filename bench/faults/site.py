@@ -34,6 +34,7 @@ _SETTINGS = {
     "CHAT_REPLAY_SECONDS": 30,
     "CHAT_STREAMS_PER_SESSION": 1,  # so that a second tab may be told to poll
     "CHAT_OPENAI_MODELS": "counter",
+    "CHAT_TITLE_MODEL": "off",
     "CHAT_METRICS_TOKEN": "faults",
     "SECRET_KEY": SECRET_KEY,
     "PYTHONUNBUFFERED": 1,  # or failing to log would later be logged, as a traceback

@@ -137,6 +137,7 @@ async def holdfast(
         checkout,
         CHAT_OPENAI_BASE_URL=url,
         CHAT_OPENAI_MODELS="paced",
+        CHAT_TITLE_MODEL="off",
         **settings,
     ) as server:
         site = Holdfast(server.process.pid, server.port, model)

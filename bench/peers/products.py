@@ -94,6 +94,7 @@ class Holdfast(Product):
         return {
             "CHAT_DATA_DIR": str(self.folder / "data"),
             "CHAT_OPENAI_BASE_URL": f"{self.model_url}/v1",
+            "CHAT_TITLE_MODEL": "off",
         }
 
     def version(self) -> str:

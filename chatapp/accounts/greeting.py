@@ -1,4 +1,4 @@
-"""One sentence for the page on which a new session starts, which is a chat.
+"""One sentence for the chat page that a form leads to.
 
 That page shows none of Django's messages: it fetches itself in the background, and
 would take those that are meant for another tab.
@@ -16,8 +16,12 @@ _KEY = "greeting"
 
 def greet(request: HttpRequest, news: str) -> HttpResponse:
     signed_in = _("You are signed in as %s.") % request.user.get_username()
-    request.session[_KEY] = f"{news} {signed_in}"
+    announce(request, f"{news} {signed_in}")
     return redirect("new-chat")
+
+
+def announce(request: HttpRequest, news: str) -> None:
+    request.session[_KEY] = news
 
 
 def context(request: HttpRequest) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from django.db.models import F
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from chatapp.admin.prices import warn_of_unpriced_models
 from chatapp.spending.models import Allowance
 
 _LIMITS: list[Any] = [
@@ -27,6 +28,14 @@ class Allowances(admin.ModelAdmin):  # type: ignore[type-arg]
     list_display = ["whose", *Allowance.LIMITS, "ignores_defaults"]
     list_select_related = ["user"]
     ordering = [F("user__username").asc(nulls_first=True)]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        warn_of_unpriced_models(request)
+        return super().changelist_view(request, extra_context)
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        warn_of_unpriced_models(request)
+        return super().changeform_view(request, *args, **kwargs)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if obj and not obj.user:

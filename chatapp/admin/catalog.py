@@ -4,22 +4,28 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.db.models import DecimalField, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
-from chatapp.admin.catalog_forms import ChangesOnlyForm, ProfileForm, ProviderForm
-from chatapp.catalog import connection_test, keys
+from chatapp.admin.catalog_forms import KnownFactsForm, ProfileForm, ProviderForm
+from chatapp.admin.prices import warn_of_unpriced_models
+from chatapp.catalog import connection_test, keys, menu
 from chatapp.catalog.models import ModelProfile, Provider
+from chatapp.live.requests import Refusal
+from chatapp.web import wording
 from chatapp.web.access import user_of
 from streaming import limits
 from streaming.reasons import StreamError
 
 _DELETING_OPENS = _(
     "This deletes only the rules. While its provider offers all its models, everyone "
-    "can then use the model, at no price. To withdraw a model, untick “Enabled”."
+    "can then use the model. To withdraw a model, untick “Enabled”."
 )
 _DELETING_WOULD_OPEN = _(
     "Deleting a restricted model's rules would open it to everyone, since its provider "
@@ -80,6 +86,7 @@ class Testable(admin.ModelAdmin):  # type: ignore[type-arg]
 @admin.register(Provider)
 class Providers(Testable):
     form = ProviderForm
+    change_list_template = "admin/providers.html"
     list_display = ["name", "address", "key_state", "is_enabled", "offers_all"]
     actions = ["test", "add_models"]
 
@@ -141,6 +148,20 @@ class Providers(Testable):
         return gettext("Stored, encrypted") if row.sealed_key else gettext("None")
 
 
+def _whole_menu(request: HttpRequest) -> menu.Menu:
+    """Once for a request."""
+    if "whole_menu" not in vars(request):
+        vars(request)["whole_menu"] = menu.Menu(user_of(request), of_anyone=True)
+    whole: menu.Menu = vars(request)["whole_menu"]
+    return whole
+
+
+def _knowing(request: HttpRequest, form: Any) -> Any:
+    """The admin makes a form's class anew for each request."""
+    form.offers = _whole_menu(request).offers
+    return form
+
+
 @admin.register(ModelProfile)
 class Models(Testable):
     form = ProfileForm
@@ -151,7 +172,7 @@ class Models(Testable):
     ]
     list_editable = ["is_enabled", "input_price", "output_price"]
     formfield_overrides = {
-        DecimalField: {"widget": forms.TextInput({"size": 6, "inputmode": "decimal"})}
+        DecimalField: {"widget": forms.TextInput({"size": 8, "inputmode": "decimal"})}
     }
     list_filter = ["provider", "is_enabled"]
     search_fields = ["name", "display_name"]
@@ -174,11 +195,57 @@ class Models(Testable):
                 ]
             },
         ),
-        (_("Prices for a million tokens"), {"fields": ["input_price", "output_price"]}),
+        (
+            _("Prices for a million tokens"),
+            {
+                "fields": [
+                    "input_price",
+                    "output_price",
+                    "cached_price",
+                    "cache_write_price",
+                ]
+            },
+        ),
     ]
 
+    def get_urls(self) -> list[Any]:
+        view = self.admin_site.admin_view(require_POST(self.set_default))
+        own = path("default/", view, name="catalog_modelprofile_default")
+        return [own, *super().get_urls()]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        everything = _whole_menu(request)
+        warn_of_unpriced_models(request)
+        context = {
+            "offers": [o for o in everything.offers.values() if o.profile.is_enabled],
+            "default": everything.default,
+            "may_set_default": self.has_change_permission(request),
+        }
+        return super().changelist_view(request, context)
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        _whole_menu(request)  # it may wait for a provider, so before the transaction
+        return super().changeform_view(request, *args, **kwargs)
+
+    def set_default(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        key = request.POST.get("model", "")
+        offer = _whole_menu(request).offers.get(key)
+        if key and not offer:
+            messages.error(request, wording.REFUSALS[Refusal.MODEL_GONE])
+        else:
+            menu.set_default(offer)
+            chosen = key or gettext("Automatic")
+            messages.success(request, gettext("The default model is now: %s") % chosen)
+        return redirect("admin:catalog_modelprofile_changelist")
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        return _knowing(request, super().get_form(request, *args, **kwargs))
+
     def get_changelist_form(self, request: HttpRequest, **kwargs: Any) -> Any:
-        return super().get_changelist_form(request, form=ChangesOnlyForm, **kwargs)
+        form = super().get_changelist_form(request, form=KnownFactsForm, **kwargs)
+        return _knowing(request, form)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ModelProfile]:
         profiles = super().get_queryset(request)

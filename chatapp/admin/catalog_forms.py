@@ -1,16 +1,25 @@
 """The forms for providers and models."""
 
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any, ClassVar
 
 from django import forms
 from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from chatapp.catalog import keys
+from chatapp.catalog import keys, validation
 from chatapp.catalog.models import LOCAL, Parameter
-from chatapp.config.providers import DEFAULT_URLS, KEY, checked_url
+from chatapp.catalog.offers import Offer
+from chatapp.web import wording
+
+_ABILITIES = {"takes_images", "takes_tools", "takes_schemas"}
+_AUTOMATIC = {
+    True: _("Automatic: yes"),
+    False: _("Automatic: no"),
+    None: _("Automatic: until it refuses"),
+}
 
 
 class ChangesOnlyForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -44,6 +53,7 @@ class ProviderForm(ChangesOnlyForm):
         label=_("API key"),
         required=False,
         widget=forms.PasswordInput({"autocomplete": "new-password", "size": 40}),
+        validators=[validation.check_key],
         help_text=_("It is never shown again. Leave it blank to keep the stored one."),
     )
     drop_key = forms.BooleanField(label=_("Remove the stored key"), required=False)
@@ -54,28 +64,9 @@ class ProviderForm(ChangesOnlyForm):
             raise forms.ValidationError(gettext("That name is the built-in model's."))
         return name
 
-    def clean_key(self) -> str:
-        key: str = self.cleaned_data["key"]
-        if not KEY.fullmatch(key):
-            raise forms.ValidationError(
-                gettext("This holds a space or a character that no key has.")
-            )
-        return key
-
     def clean_base_url(self) -> str:
-        url = self.cleaned_data["base_url"]
         protocol = self.cleaned_data.get("protocol", "openai")
-        if "@" in url:
-            raise forms.ValidationError(gettext("Keep passwords out of the URL."))
-        try:
-            return checked_url("base_url", url, protocol)
-        except ImproperlyConfigured:
-            advice = gettext(
-                "It must be a URL such as %(example)s, and must not end in %(path)s."
-            )
-            path = "/v1" if protocol == "anthropic" else "/chat/completions"
-            facts = {"example": DEFAULT_URLS[protocol], "path": path}
-            raise forms.ValidationError(advice % facts) from None
+        return validation.checked_base_url(self.cleaned_data["base_url"], protocol)
 
     def clean(self) -> None:
         super().clean()
@@ -87,13 +78,46 @@ class ProviderForm(ChangesOnlyForm):
             self.add_error("key", gettext("For a new URL, enter the key again."))
 
 
-class ProfileForm(ChangesOnlyForm):
+class KnownFactsForm(ChangesOnlyForm):
+    """Each blank field shows what applies in its place."""
+
+    offers: ClassVar[Mapping[str, Offer]] = {}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.offer = self.offers.get(str(self.instance)) if self.instance.id else None
+        known = _known_of(self.offer) if self.offer else {}
+        for name in known.keys() & self.fields.keys():
+            self.fields[name].widget.attrs["placeholder"] = known[name]
+        for name in _ABILITIES & self.fields.keys():
+            said = getattr(self.offer.facts, name) if self.offer else None
+            select: Any = self.fields[name].widget
+            select.choices = [("unknown", _AUTOMATIC[said]), *select.choices[1:]]
+
+
+def _known_of(offer: Offer) -> dict[str, object]:
+    known: dict[str, object] = {
+        "display_name": offer.facts.label or "",
+        "context_tokens": offer.context_tokens,
+        "output_tokens": offer.facts.output_tokens or "",
+    }
+    if (prices := offer.prices) is None:
+        return known | dict.fromkeys(["input_price", "output_price"], wording.UNPRICED)
+    for name, price in asdict(prices).items():
+        known[f"{name}_price"] = f"{float(prices.input if price is None else price):g}"
+    return known
+
+
+class ProfileForm(KnownFactsForm):
     allowed_parameters = forms.MultipleChoiceField(
         label=_("Allowed parameters"),
         choices=Parameter,
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text=_("Users can set these for a chat. No others are ever sent."),
+        help_text=_(
+            "Users can set these for a chat. Reasoning effort is also offered for "
+            "models that are known to take it."
+        ),
     )
 
     class Meta:
@@ -114,9 +138,9 @@ class ProfileForm(ChangesOnlyForm):
             self.add_error("is_restricted", advice)
 
     def _check_output_limit(self) -> None:
-        context = (
-            self.cleaned_data.get("context_tokens") or settings.TUNING.context_tokens
-        )
+        known = self.offer and self.offer.facts.context_tokens
+        usual = known or settings.TUNING.context_tokens
+        context = self.cleaned_data.get("context_tokens") or usual
         if (self.cleaned_data.get("output_tokens") or 0) >= context:
             advice = gettext(
                 "It must be below the context size, which holds the chat too."

@@ -13,9 +13,9 @@ from chatapp import limits
 from chatapp.chat.models import reference
 from chatapp.review.models import Read
 from chatapp.review.queue import too_many_rows
-from chatapp.spending.models import UsageRecord
+from chatapp.spending.models import UNPRICED, UsageRecord
 from chatapp.web.exports import csv_download
-from chatapp.web.tags import amount
+from chatapp.web.tags import cost
 from streaming.structured.tables import Table
 
 
@@ -60,8 +60,22 @@ class Usage(ReadOnly):
     exported = [
         *("started_at", "answer_id", "user__username", "model", "status", "reason"),
         *("is_tool_round", "first_token_ms", "input_tokens", "output_tokens"),
-        *("is_estimated", "cost", "request_id"),
+        *("is_estimated", "cost", "request_id", "is_title"),
+        *("cached_tokens", "cache_write_tokens", "reasoning_tokens", "unpriced"),
     ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[UsageRecord]:
+        records: QuerySet[UsageRecord] = super().get_queryset(request)
+        return records.annotate(unpriced=UNPRICED)
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        """An unpriced answer's zeros would say that it was free."""
+        fields = super().get_fields(request, obj)
+        if not (obj and obj.is_unpriced):
+            return list(fields)
+        of_money = ("_price", "held_cost")
+        kept = (name for name in fields if not str(name).endswith(of_money))
+        return ["spent" if name == "cost" else name for name in kept]
 
     @admin.display(description=_("started"), ordering="started_at")
     def started(self, record: UsageRecord) -> str:
@@ -69,11 +83,14 @@ class Usage(ReadOnly):
 
     @admin.display(description=_("Answer"))
     def answer(self, record: UsageRecord) -> str:
-        return reference(record.answer_id) if record.answer_id else str(_("Test"))
+        if record.answer_id:
+            return reference(record.answer_id)
+        return str(_("Title") if record.is_title else _("Test"))
 
     @admin.display(description=_("cost"), ordering="cost")
     def spent(self, record: UsageRecord) -> str:
-        return f"≈{amount(record.cost)}" if record.is_estimated else amount(record.cost)
+        is_rough = record.is_estimated and not record.is_unpriced
+        return f"≈{cost(record)}" if is_rough else cost(record)
 
 
 @admin.register(Read)

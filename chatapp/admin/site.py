@@ -16,6 +16,7 @@ from django.utils.translation import gettext_lazy as _
 
 from chatapp.accounts.models import User
 from chatapp.accounts.repeats import once_per_form
+from chatapp.admin.prices import warn_of_unpriced_models
 from chatapp.review.access import READ_CHATS, SEE_USAGE
 
 _PAGES = [
@@ -47,6 +48,7 @@ class Site(admin.AdminSite):
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> Any:
         context = dict(extra_context or {})
+        warn_of_unpriced_models(request)
         if self.get_model_admin(User).has_view_permission(request):
             context["waiting"] = User.objects.filter(awaits_approval=True).count()
         return super().index(request, context)

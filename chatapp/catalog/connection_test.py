@@ -8,14 +8,14 @@ from django.utils.translation import gettext
 
 from chatapp import limits
 from chatapp.accounts.models import User
-from chatapp.catalog import source
+from chatapp.catalog import lessons, source
 from chatapp.catalog.models import ModelProfile, Provider
 from chatapp.catalog.offers import Offer
+from chatapp.connections import release_connection
 from chatapp.spending import ledger
 from chatapp.spending.models import UsageRecord
 from streaming.generation import Generation
-from streaming.meter import UsageReport
-from streaming.prompt import Prompt, Turn
+from streaming.model_facts import ModelFacts
 from streaming.reasons import Reason, StreamError
 
 
@@ -23,34 +23,41 @@ def list_models(provider: Provider, *, prefer_named: bool = False) -> list[str]:
     its = _source_of(provider)
     if prefer_named and its.named:
         return its.named
+    return [facts.name for facts in usable_models(provider)]
+
+
+def usable_models(provider: Provider) -> list[ModelFacts]:
+    fetch = _source_of(provider).fetch()
+    release_connection()
     try:
-        return asyncio.run(
-            asyncio.wait_for(its.fetch(), limits.CONNECTION_TEST_SECONDS)
-        )
+        listed = asyncio.run(asyncio.wait_for(fetch, limits.CONNECTION_TEST_SECONDS))
     except TimeoutError:
         raise StreamError(Reason.DEADLINE) from None
+    usable = set(source.usable_names(listed))
+    return [facts for facts in listed if facts.name in usable]
+
+
+def offer_of(profile: ModelProfile) -> Offer:
+    """Whether or not anyone may use it."""
+    its = _source_of(profile.provider)
+    facts = its.facts([profile.name])[profile.name]
+    return Offer(profile.provider.name, its.provider, profile, facts)
 
 
 def ask(profile: ModelProfile, admin: User) -> int:
     """Gives the wait for the first token, in ms. The call counts as the admin's."""
-    offer = Offer(profile.provider.name, _source_of(profile.provider).provider, profile)
-    prompt = Prompt(
-        offer.name,
-        [Turn("user", "Reply with the one word OK.")],
-        output_tokens=profile.output_tokens,
-        output_parameter=profile.output_parameter,
-    )
+    offer = offer_of(profile)
+    lessons.forget(offer.key)
+    prompt = offer.prompt("Reply with the one word OK.")
     tuning = replace(settings.TUNING, total_seconds=limits.CONNECTION_TEST_SECONDS)
-    record = UsageRecord(user=admin, model=offer.key, status="complete")
+    record = UsageRecord(user=admin, model=offer.key)
     generation = Generation(offer.provider, prompt, tuning, emit=lambda _: None)
+    release_connection()
     outcome = asyncio.run(generation.run())
-    if outcome.reason:
-        record.status, record.reason = "interrupted", outcome.reason
-    usage = outcome.usage or UsageReport()
-    ledger.add(record, offer.tariff, usage)
+    ledger.add(record, offer.tariff, outcome)
     if outcome.reason not in (None, Reason.LENGTH):
         raise StreamError(outcome.reason, outcome.detail)
-    return usage.first_token_ms or 0
+    return record.first_token_ms or 0
 
 
 def _source_of(provider: Provider) -> source.Source:

@@ -6,7 +6,7 @@ import math
 import threading
 import time
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Generic, TypeVar
 
 from chatapp import limits
@@ -33,6 +33,7 @@ class Listing(Generic[T]):
         self._fetch = fetch
         self._seconds = seconds
         self._fresh_until = 0.0
+        self._first_wanted = 0.0
         self._fetched: Future[None] = Future()
         self._lock = threading.Lock()
 
@@ -54,6 +55,16 @@ class Listing(Generic[T]):
         if not (fetched := self.refresh()).done():
             release_connection()
             fetched.result()
+
+    def wait_for_first(self, seconds: float) -> None:
+        """For a list that is only nice to have: nobody waits past its first seconds."""
+        fetched = self.refresh()
+        with self._lock:
+            self._first_wanted = self._first_wanted or time.monotonic()
+        left = self._first_wanted + seconds - time.monotonic()
+        if left > 0 and not fetched.done():
+            release_connection()
+            wait([fetched], left)
 
     def _update(self) -> None:
         started, fetched = time.monotonic(), self._fetched

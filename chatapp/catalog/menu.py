@@ -1,28 +1,30 @@
 """The models that one user may ask. Every request for an answer is checked here."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import Group
+from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils.translation import gettext, gettext_lazy
+from django.utils import timezone
+from django.utils.translation import gettext
 
+from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.catalog import source
 from chatapp.catalog.models import LOCAL, ModelProfile, Provider, environment_names
 from chatapp.catalog.offers import Offer
+from chatapp.spending import ledger
+from streaming.model_names import everyday_model
 from streaming.providers.local import Local
-
-HOW_TO_CONNECT = gettext_lazy(
-    "To connect a provider, add it in the admin. Or set CHAT_OPENAI_BASE_URL (any "
-    "OpenAI-compatible server), CHAT_OPENAI_API_KEY or CHAT_ANTHROPIC_API_KEY in .env, "
-    "and restart Holdfast."
-)
 
 
 class Menu:
-    def __init__(self, user: User) -> None:
+    def __init__(self, user: User, *, of_anyone: bool = False) -> None:
+        """`of_anyone` adds the restricted and the disabled, for an admin's purposes."""
+        self._of_anyone = of_anyone
         self.user_id = user.id
         self.offers: dict[str, Offer] = {}  # by key
         self.problems: list[str] = []  # why a provider has no models on offer
@@ -32,10 +34,36 @@ class Menu:
             own = {p.name: p for p in profiles if p.provider_id == provider.id}
             self.offers |= {offer.key: offer for offer in self._offers(provider, own)}
 
-    @property
+    @cached_property
     def default(self) -> Offer | None:
-        offers = self.offers.values()
-        return max(offers, key=lambda offer: offer.profile.is_default, default=None)
+        """The admin's, or else the first provider's first named or everyday model."""
+        offers = [offer for offer in self.offers.values() if offer.profile.is_enabled]
+        if not offers:
+            return None
+        if preselected := [offer for offer in offers if offer.profile.is_default]:
+            return preselected[0]
+        first = offers[0]
+        if (it := settings.PROVIDERS.get(first.source)) and it.models:
+            return first
+        own = {offer.facts: offer for offer in offers if offer.source == first.source}
+        return own[everyday_model(list(own))]
+
+    @cached_property
+    def recent(self) -> list[Offer]:
+        """The latest first."""
+        keys = ledger.recent_models(self.user_id, among=limits.RECENT_ANSWERS)
+        return [self.offers[k] for k in keys if k in self.offers][
+            : limits.RECENT_MODELS
+        ]
+
+    @property
+    def usual(self) -> Offer | None:
+        """What a new chat starts with."""
+        return self.recent[0] if self.recent else self.default
+
+    def other_than(self, key: str) -> Offer | None:
+        likely = [*self.recent, self.default, *self.offers.values()]
+        return next((o for o in likely if o and o.key != key), self.default)
 
     @property
     def local(self) -> Local | None:
@@ -56,10 +84,13 @@ class Menu:
         listed = its.models() if provider.offers_all else []
         if provider.offers_all and not (listed or profiles):
             self.problems.append(its.problem())
-        for name in dict.fromkeys([*listed, *profiles]):
+        today = timezone.now().date()
+        for name, facts in its.facts(dict.fromkeys([*listed, *profiles])).items():
             profile = profiles.get(name) or ModelProfile(name=name)
-            if getattr(profile, "is_allowed", True):
-                yield Offer(provider.name, its.provider, profile)
+            is_allowed = getattr(profile, "is_allowed", True)
+            is_gone = facts.is_shut_down(today) and name not in its.named
+            if (is_allowed or self._of_anyone) and not is_gone:
+                yield Offer(provider.name, its.provider, profile, facts)
 
 
 def in_use() -> list[Provider]:
@@ -87,6 +118,16 @@ def is_withdrawn(offer: Offer, user_id: int) -> bool:
     rows = _profiles_seen_by(user_id).filter(provider=provider.id, name=offer.name)
     is_allowed = rows.values_list("is_allowed", flat=True).first()
     return not (provider.offers_all if is_allowed is None else is_allowed)
+
+
+@transaction.atomic
+def set_default(offer: Offer | None) -> None:
+    ModelProfile.objects.update(is_default=False)
+    if offer:
+        provider, _ = Provider.objects.get_or_create(name=offer.source)
+        ModelProfile.objects.update_or_create(
+            provider=provider, name=offer.name, defaults={"is_default": True}
+        )
 
 
 def list_environment() -> None:

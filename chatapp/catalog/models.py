@@ -10,15 +10,22 @@ from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
 from chatapp import limits
+from streaming.providers.protocols import PROTOCOLS
 
 LOCAL = "local"
 
 _PRICE = [MinValueValidator(Decimal(0))]
 
 
-class Protocol(models.TextChoices):
-    OPENAI = "openai", _("OpenAI-compatible")
-    ANTHROPIC = "anthropic", "Anthropic Messages"
+def protocols() -> list[tuple[str, Any]]:
+    labels = {"openai": _("OpenAI-compatible")}
+    return [(name, labels.get(name, it.label)) for name, it in PROTOCOLS.items()]
+
+
+def _price(label: Any) -> Any:
+    return models.DecimalField(
+        label, None, 9, 4, null=True, blank=True, validators=_PRICE
+    )
 
 
 class Parameter(models.TextChoices):
@@ -38,9 +45,16 @@ class Provider(models.Model):
         help_text=_("Such as openrouter. It is a part of usage records, so it stays."),
     )
     protocol = models.CharField(
-        _("protocol"), max_length=16, choices=Protocol, default=Protocol.OPENAI
+        _("protocol"),
+        max_length=16,
+        choices=protocols,
+        default="openai",
+        help_text=_(
+            "OpenAI-compatible means Responses for OpenAI and Azure, and Chat "
+            "Completions elsewhere."
+        ),
     )
-    base_url = models.CharField(_("base URL"), max_length=500)
+    base_url = models.CharField(_("base URL"), max_length=limits.BASE_URL_CHARS)
     sealed_key = models.TextField(editable=False)
     is_enabled = models.BooleanField(_("enabled"), default=True)
     offers_all = models.BooleanField(
@@ -67,7 +81,7 @@ def environment_names() -> list[str]:
 
 
 class ModelProfile(models.Model):
-    """What an admin has said about one model. One with no row has these defaults."""
+    """What an admin has said about one model. A blank means what is known of it."""
 
     provider = models.ForeignKey(
         Provider, models.CASCADE, "profiles", verbose_name=_("provider")
@@ -79,7 +93,11 @@ class ModelProfile(models.Model):
     )
     display_name = models.CharField(_("display name"), max_length=80, blank=True)
     is_enabled = models.BooleanField(_("enabled"), default=True)
-    is_default = models.BooleanField(_("preselected in new chats"), default=False)
+    is_default = models.BooleanField(
+        _("default"),
+        default=False,
+        help_text=_("For everyone who has not yet used another."),
+    )
     is_restricted = models.BooleanField(
         _("restricted"),
         default=False,
@@ -99,7 +117,7 @@ class ModelProfile(models.Model):
         null=True,
         blank=True,
         validators=[MinValueValidator(256)],
-        help_text=_("In tokens. If blank, CHAT_CONTEXT_TOKENS applies."),
+        help_text=_("In tokens."),
     )
     output_tokens = models.PositiveIntegerField(
         _("output limit"),
@@ -119,21 +137,20 @@ class ModelProfile(models.Model):
         _("Allowed parameters"), default=list, blank=True
     )
 
-    takes_images = models.BooleanField(_("takes images"), default=True)
-    takes_tools = models.BooleanField(_("takes tools"), default=True)
+    takes_images = models.BooleanField(_("takes images"), null=True, blank=True)
+    takes_tools = models.BooleanField(_("takes tools"), null=True, blank=True)
     takes_schemas = models.BooleanField(
         _("takes JSON schemas"),
-        default=True,
+        null=True,
+        blank=True,
         help_text=_("Otherwise, a chat's schema is given in the instructions only."),
     )
     is_double_escaped = models.BooleanField(_("gateway escapes twice"), default=False)
 
-    input_price = models.DecimalField(
-        _("input price"), None, 9, 4, default=Decimal(0), validators=_PRICE
-    )
-    output_price = models.DecimalField(
-        _("output price"), None, 9, 4, default=Decimal(0), validators=_PRICE
-    )
+    input_price = _price(_("input price"))
+    output_price = _price(_("output price"))
+    cached_price = _price(_("price of cached input"))
+    cache_write_price = _price(_("price of writing to the cache"))
 
     class Meta:
         ordering = ["provider_id", "name"]

@@ -1,14 +1,23 @@
-"""A model that is on offer, with all that the settings and an admin say about it."""
+"""A model that is on offer. What an admin has said about it wins over what is known."""
 
 from dataclasses import dataclass
+from decimal import Decimal
+from typing import TypeVar
 
 from django.conf import settings
 
 from chatapp import limits
-from chatapp.catalog.models import LOCAL, ModelProfile
+from chatapp.catalog.models import LOCAL, ModelProfile, Parameter
 from chatapp.spending.ledger import Tariff
 from streaming import limits as stream_limits
+from streaming.model_facts import ModelFacts, Prices
+from streaming.model_names import USUAL_EFFORTS
+from streaming.prompt import Prompt, Turn
 from streaming.providers.base import Provider
+
+T = TypeVar("T")
+
+_FREE = Prices(Decimal(0), Decimal(0))
 
 
 @dataclass(frozen=True)
@@ -16,6 +25,7 @@ class Offer:
     source: str
     provider: Provider
     profile: ModelProfile
+    facts: ModelFacts
 
     @property
     def name(self) -> str:
@@ -23,24 +33,41 @@ class Offer:
 
     @property
     def label(self) -> str:
-        return self.profile.display_name or self.name
+        return self.profile.display_name or self.facts.label or self.name
 
     @property
     def key(self) -> str:
         return f"{self.source}:{self.name}"
 
     @property
+    def sees_images(self) -> bool | None:
+        """None if nobody has said. It is then sent them, and may refuse."""
+        if self.source == LOCAL or self.name in settings.TEXT_ONLY_MODELS:
+            return False
+        return _first(self.profile.takes_images, self.facts.takes_images)
+
+    @property
     def takes_images(self) -> bool:
-        is_text_only = self.source == LOCAL or self.name in settings.TEXT_ONLY_MODELS
-        return self.profile.takes_images and not is_text_only
+        return self.sees_images is not False
 
     @property
     def takes_tools(self) -> bool:
-        return self.profile.takes_tools and self.source != LOCAL
+        said = _first(self.profile.takes_tools, self.facts.takes_tools)
+        return said is not False and self.source != LOCAL
+
+    @property
+    def takes_schemas(self) -> bool:
+        return _first(self.profile.takes_schemas, self.facts.takes_schemas) is not False
 
     @property
     def parameters(self) -> list[str]:
         return [] if self.source == LOCAL else self.profile.allowed_parameters
+
+    @property
+    def efforts(self) -> tuple[str, ...]:
+        """The reasoning efforts that it takes, least first."""
+        is_allowed = Parameter.REASONING_EFFORT in self.parameters
+        return self.facts.efforts or (USUAL_EFFORTS if is_allowed else ())
 
     @property
     def is_double_escaped(self) -> bool:
@@ -52,10 +79,46 @@ class Offer:
         usual: int = settings.TUNING.context_tokens
         if self.source == LOCAL:
             usual = min(usual, limits.LOCAL_CONTEXT_TOKENS)
-        return self.profile.context_tokens or usual
+        known = self.facts.context_tokens or usual
+        if settings.CONTEXT_TOKENS_IS_SET:
+            known = min(known, usual)
+        return self.profile.context_tokens or known
+
+    @property
+    def prices(self) -> Prices | None:
+        own, known = self.profile, self.facts.prices
+        if known is None and own.input_price is None and own.output_price is None:
+            return None
+        known = known or _FREE
+        read = known.input if own.input_price is None else own.input_price
+        written = known.output if own.output_price is None else own.output_price
+
+        def in_proportion(price: Decimal | None) -> Decimal | None:
+            """An admin's price may be a discount, or in another currency."""
+            return price * read / known.input if price and known.input else price
+
+        return Prices(
+            read,
+            written,
+            _first(own.cached_price, in_proportion(known.cached)),
+            _first(own.cache_write_price, in_proportion(known.cache_write)),
+        )
 
     @property
     def tariff(self) -> Tariff:
-        profile = self.profile
-        longest = profile.output_tokens or stream_limits.OUTPUT_TOKENS
-        return Tariff(profile.input_price, profile.output_price, longest)
+        longest = self.profile.output_tokens or stream_limits.OUTPUT_TOKENS
+        return Tariff(self.prices, longest)
+
+    def prompt(self, question: str) -> Prompt:
+        """For a question of our own, outside any chat."""
+        return Prompt(
+            self.name,
+            [Turn("user", question)],
+            output_tokens=self.profile.output_tokens,
+            output_parameter=self.profile.output_parameter,
+            facts=self.facts,
+        )
+
+
+def _first(own: T | None, known: T | None) -> T | None:
+    return known if own is None else own

@@ -14,6 +14,7 @@ from chatapp.chat.loading import messages_by_id
 from chatapp.chat.models import Conversation, Message
 from streaming.deltas import (
     Content,
+    LeftOut,
     Problem,
     ProviderState,
     Reasoning,
@@ -121,6 +122,8 @@ def _part(part: Content) -> dict[str, Any]:
             return exported | {"ms": ms}
         case ToolCall(index=index, id=id_, name=name):
             return exported | {"index": index, "id": id_, "name": name}
+        case LeftOut(omissions=omissions):
+            return exported | {"omissions": omissions}
         case Problem(problem=problem):
             return exported | {"problem": problem}
         case Unknown(stored=stored):

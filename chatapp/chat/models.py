@@ -67,6 +67,8 @@ class Conversation(models.Model):
         db_index=False,
     )
     title = models.CharField(max_length=limits.TITLE_CHARS)
+    is_titled = models.BooleanField(default=True)  # or a model may yet write one
+    time_zone = models.CharField(max_length=64, default="UTC")  # of its latest request
     instructions = models.TextField(blank=True)
     schema = models.TextField(blank=True)  # with one, answers are JSON
     tools = models.JSONField(default=list)  # their names

@@ -4,9 +4,15 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.utils import timezone
 
 from chatapp import limits
 from chatapp.attachments.models import Attachment
+from chatapp.catalog import lessons
+from chatapp.catalog.models import Parameter
 from chatapp.catalog.offers import Offer
 from chatapp.chat.loading import messages_by_id
 from chatapp.chat.models import Call, CallState, Conversation, Message, Role
@@ -15,6 +21,9 @@ from chatapp.chat.turns import Question
 from streaming import limits as stream_limits
 from streaming.deltas import ProviderState
 from streaming.prompt import Exchange, Prompt, Turn
+from streaming.reasons import Reason
+from streaming.remedies import Remedy
+from streaming.rephrasing import Lessons, with_remedies
 from streaming.tools.base import Result, Tool, arguments_in, legal_name
 
 # A turn of the user's, since some providers refuse to go on from one of their own.
@@ -26,6 +35,9 @@ _CONTINUE = (
 # In words as well, since some servers silently ignore the request's own field.
 _SCHEMA = "Answer with one JSON value and nothing else. It must fit this schema:\n{}"
 
+# With no clock, which would make every request miss the provider's cache.
+_TODAY = "Today's date is {:%A, %Y-%m-%d}."
+
 _NOT_RUN = "This call was not run."
 _IN_DOUBT = "This call was cut off. It may or may not have taken effect."
 _NO_RESULT: dict[str, str] = {
@@ -34,6 +46,8 @@ _NO_RESULT: dict[str, str] = {
     CallState.SKIPPED: _NOT_RUN,
     CallState.DENIED: "The user did not allow this call.",
 }
+
+_Said = tuple[Message, Turn]
 
 
 def prompt_for(answer_id: int, offer: Offer, tools: Sequence[Tool]) -> Prompt:
@@ -50,7 +64,9 @@ def prompt_after(
     question: Question | None = None,
 ) -> Prompt:
     """For an answer under that message, or under a question that is not yet stored."""
-    turns, is_cut = _turns_up_to(chat, parent_id, offer) if parent_id else ([], False)
+    past = _messages_up_to(chat, parent_id, offer) if parent_id else []
+    kept = _without_blocked_questions(past, has_new_question=bool(question))
+    turns, is_cut = _joined(kept)
     if question:
         turns.append(_turn(Role.USER, question.text, question.attachments, offer))
     asked_at = max(at for at, turn in enumerate(turns) if turn.role == Role.USER)
@@ -64,25 +80,57 @@ def prompt_after(
         chat.owner.instructions,
         chat.instructions,
         schema and _SCHEMA.format(schema),
+        _TODAY.format(timezone.localdate(timezone=ZoneInfo(chat.time_zone))),
     )
-    return Prompt(
+    prompt = Prompt(
         offer.name,
         question=turns[asked_at:],
         history=turns[:asked_at],
         instructions="\n\n".join(filter(None, instructions)),
         tools=tools,
         schema=json.loads(schema) if schema else None,
-        sends_schema=offer.profile.takes_schemas,
+        sends_schema=offer.takes_schemas,
         output_tokens=offer.profile.output_tokens,
         output_parameter=offer.profile.output_parameter,
-        parameters={n: v for n, v in chat.parameters.items() if n in offer.parameters},
-    ).fitted(offer.context_tokens)
+        parameters=_parameters(chat, offer),
+        facts=offer.facts,
+        remedies=frozenset(_left_out(past, kept, offer)),
+    )
+    if not offer.takes_tools:
+        prompt = with_remedies(prompt, [Remedy.NO_TOOLS])
+    learned = lessons.recall(offer.key, _set_up(chat))
+    return learned.applied_to(prompt).fitted(offer.context_tokens)
 
 
-def _turns_up_to(
-    chat: Conversation, last_id: int, offer: Offer
-) -> tuple[list[Turn], bool]:
-    """As far back as could fit the model, and whether the last was cut short."""
+def remember(answer_id: int, offer: Offer, general: Lessons, own: Lessons) -> None:
+    if chat := Conversation.objects.filter(messages=answer_id).first():
+        lessons.remember(offer.key, _set_up(chat), general, own)
+
+
+def _set_up(chat: Conversation) -> object:
+    """What was guessed about a refusal holds only until the user changes these."""
+    return chat.id, chat.tools, chat.schema, sorted(chat.parameters.items())
+
+
+def _parameters(chat: Conversation, offer: Offer) -> dict[str, Any]:
+    effort = Parameter.REASONING_EFFORT
+    return {
+        name: value
+        for name, value in chat.parameters.items()
+        if (value in offer.efforts if name == effort else name in offer.parameters)
+    }
+
+
+def _left_out(past: list[_Said], kept: list[_Said], offer: Offer) -> Iterator[Remedy]:
+    if len(kept) < len(past):
+        yield Remedy.NO_BLOCKED_QUESTIONS
+    files = (file for message, _ in kept for file in message.attachments.all())
+    if not offer.takes_images and any(file.is_image for file in files):
+        yield Remedy.NO_OLD_IMAGES
+
+
+def _messages_up_to(chat: Conversation, last_id: int, offer: Offer) -> list[_Said]:
+    """As far back as could fit the model."""
     latest_first, tokens, has_question = [], 0, False
     for message in _messages_back_from(chat, last_id):
         turn = _turn_of(message, offer)
@@ -93,10 +141,29 @@ def _turns_up_to(
             has_question = True
             if tokens > offer.context_tokens:
                 break
+    return latest_first[::-1]
 
+
+def _without_blocked_questions(
+    past: list[_Said], *, has_new_question: bool
+) -> list[_Said]:
+    """A question that a provider's filter refused would fail every one after it."""
+    asked_at = [at for at, (message, _) in enumerate(past) if message.role == Role.USER]
+    ends = [*asked_at[1:], len(past)] if has_new_question else asked_at[1:]
+    blocked: set[int] = set()
+    for start, end in zip(asked_at, ends, strict=False):
+        answers = [message for message, _ in past[start + 1 : end]]
+        is_filtered = answers and answers[-1].reason == Reason.CONTENT_FILTER
+        if is_filtered and not answers[-1].text.strip():
+            blocked.update(range(start, end))
+    return [said for at, said in enumerate(past) if at not in blocked]
+
+
+def _joined(past: list[_Said]) -> tuple[list[Turn], bool]:
+    """With each continuation in its answer, and whether the last was cut short."""
     turns: list[Turn] = []
     is_cut = False
-    for message, turn in reversed(latest_first):
+    for message, turn in past:
         if is_cut and message.role == Role.ASSISTANT:  # a continuation
             turn = replace(turn, text=turns.pop().text + turn.text)
         turns.append(turn)
@@ -130,19 +197,13 @@ def _turn(role: str, text: str, files: Iterable[Attachment], offer: Offer) -> Tu
 
 def _turn_of(message: Message, offer: Offer) -> Turn:
     turn = _turn(message.role, message.text, message.attachments.all(), offer)
-    # A round that was cut off has no rows, so its half-made calls are left out.
-    calls = message.calls.all()
-    if not calls:
-        return turn
     # Ids and signatures mean something only to the model that made them.
     is_own = message.model == offer.key
-    states = [
-        json.loads(p.text) for p in message.content if isinstance(p, ProviderState)
-    ]
-    exchanges = [_exchange(call, is_own=is_own) for call in calls]
-    return replace(
-        turn, exchanges=exchanges, provider_state=states[0] if states and is_own else {}
-    )
+    states = [p.text for p in message.content if isinstance(p, ProviderState)]
+    state = json.loads(states[0]) if states and is_own and not message.reason else {}
+    # A round that was cut off has no rows, so its half-made calls are left out.
+    exchanges = [_exchange(call, is_own=is_own) for call in message.calls.all()]
+    return replace(turn, exchanges=exchanges, provider_state=state)
 
 
 def _exchange(call: Call, *, is_own: bool) -> Exchange:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 from uuid import UUID, uuid4, uuid5
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 from django.utils.text import Truncator
@@ -43,6 +44,7 @@ def begin(
 ) -> Message:
     """Store a new chat, with its first question."""
     conversation.title = _title(question)
+    conversation.is_titled = settings.TITLE_MODEL is None
     conversation.save(force_insert=True)
     index.add_title(conversation)
     return ask(conversation, None, question, model, key)
@@ -51,7 +53,7 @@ def begin(
 @transaction.atomic
 def rename(conversation: Conversation, title: str) -> None:
     conversation.title = title
-    Conversation.objects.filter(id=conversation.id).update(title=title)
+    Conversation.objects.filter(id=conversation.id).update(title=title, is_titled=True)
     SearchEntry.objects.filter(conversation=conversation, message=None).delete()
     index.add_title(conversation)
 
@@ -128,7 +130,7 @@ def touch(conversation_id: UUID) -> None:
 
 
 def _title(question: Question) -> str:
-    """Asking the model for one would cost a request that the user did not make."""
+    """It stands until a model or the user gives a better one."""
     text = question.text.strip() or ", ".join(a.name for a in question.attachments)
     opening = " ".join(text[: limits.TITLE_CHARS * 4].split())
     return Truncator(opening).chars(limits.TITLE_CHARS)[: limits.TITLE_CHARS]

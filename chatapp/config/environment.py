@@ -91,7 +91,8 @@ def http_url(name: str, value: str, example: str) -> httpx.URL:
     try:
         url = httpx.URL(value)
         is_plain = not re.search(r"[\s#?]", value) and (url.port or 0) < 2**16
-        if is_plain and url.scheme in ("http", "https") and url.host:
+        has_host = url.host and "%" not in url.host  # httpx quotes what no name has
+        if is_plain and url.scheme in ("http", "https") and has_host:
             return url
     except httpx.InvalidURL:
         pass

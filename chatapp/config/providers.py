@@ -8,36 +8,31 @@ from pathlib import Path
 from django.core.exceptions import ImproperlyConfigured
 
 from chatapp import limits
-from chatapp.config.environment import http_url, items, text
+from chatapp.config.environment import choice, http_url, items, text
+from streaming.providers.protocols import PROTOCOLS
 
 DEFAULT_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-DEFAULT_URLS = {
-    "openai": "https://api.openai.com/v1",
-    "anthropic": "https://api.anthropic.com",
-}
+_IN_ENVIRONMENT = ("openai", "anthropic")
 KEY = re.compile(r"[!-~]*")
 
 
 @dataclass(frozen=True)
 class ProviderSettings:
+    protocol: str
     base_url: str
     api_key: str = field(repr=False)
     models: list[str]
 
 
 def from_environment() -> dict[str, ProviderSettings]:
-    """By protocol."""
-    return {name: found for name in DEFAULT_URLS if (found := _provider(name))}
+    """By name."""
+    return {name: found for name in _IN_ENVIRONMENT if (found := _provider(name))}
 
 
 def checked_url(name: str, url: str, protocol: str) -> str:
-    url, example = url.rstrip("/"), DEFAULT_URLS[protocol]
-    http_url(name, url, example)
-    # These are added to the URL, so ones that are there already would be doubled.
-    doubled = ["/chat/completions", "/v1/messages"]
-    if not example.endswith("/v1"):
-        doubled.append("/v1")
-    for ending in filter(url.endswith, doubled):
+    url, client = url.rstrip("/"), PROTOCOLS[protocol].client
+    http_url(name, url, client.example_url)
+    for ending in filter(url.endswith, client.own_paths):
         raise ImproperlyConfigured(f"{name} must not end in {ending}.")
     return url
 
@@ -58,8 +53,17 @@ def _provider(protocol: str) -> ProviderSettings | None:
         )
     if any(len(model) > limits.MODEL_NAME_CHARS for model in models):
         raise ImproperlyConfigured(f"{prefix}_MODELS holds a name that is too long.")
-    url = checked_url(f"{prefix}_BASE_URL", url or DEFAULT_URLS[protocol], protocol)
-    return ProviderSettings(url, key, models)
+    url = url or PROTOCOLS[protocol].client.example_url
+    if protocol == "openai" and text("CHAT_OPENAI_API"):
+        protocol = choice("CHAT_OPENAI_API", "chat", "responses")
+    url = checked_url(f"{prefix}_BASE_URL", url, protocol)
+    return ProviderSettings(protocol, url, key, models)
+
+
+def title_model() -> str | None:
+    """Blank for the chat's own model, and None for no titles."""
+    name = text("CHAT_TITLE_MODEL")
+    return None if name.lower() == "off" else name
 
 
 def local_model(*, has_provider: bool) -> str | None:

@@ -12,6 +12,7 @@ from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
 from chatapp.catalog.menu import Menu
+from chatapp.catalog.models import Parameter
 from chatapp.catalog.offers import Offer
 from chatapp.chat.models import Conversation, Message, Role
 from chatapp.chat.turns import Question, receipt_for
@@ -57,6 +58,8 @@ class AnswerRequest:
     instead_of: int | None = None
     text: str | None = None
     file_ids: Collection[UUID] = ()
+    effort: str | None = None  # it stays with the chat. Blank means the model's own
+    time_zone: str = "UTC"
 
     def key(self, user: User) -> UUID:
         """The same for a repeated request. An edited one is new, and is not dropped."""
@@ -78,6 +81,7 @@ def check(user: User, request: AnswerRequest) -> CheckedRequest:
     chat = request.chat or Conversation(owner=user, **request.setup)
     if chat.owner_id != user.id:
         raise PermissionDenied
+    _take_choices(chat, request)
     parent_id = None
     if request.chat:
         anchor = _anchor(chat, request)
@@ -96,6 +100,13 @@ def choose_offer(user: User, key: str, usual: str = "") -> Offer:
     if key and key not in menu.offers:
         raise RefusedError(Refusal.MODEL_GONE)
     return menu.offers.get(key or usual, menu.default)
+
+
+def _take_choices(chat: Conversation, request: AnswerRequest) -> None:
+    chat.time_zone = request.time_zone
+    if request.effort is not None:
+        chosen = chat.parameters | {Parameter.REASONING_EFFORT.value: request.effort}
+        chat.parameters = {name: value for name, value in chosen.items() if value != ""}
 
 
 def _anchor(chat: Conversation, request: AnswerRequest) -> Message:

@@ -9,7 +9,7 @@ from django.db import transaction
 from chatapp import limits
 from chatapp.catalog import menu, toolbox
 from chatapp.catalog.offers import Offer
-from chatapp.chat import calls, turns
+from chatapp.chat import calls, titles, turns
 from chatapp.chat.calls import Verdict
 from chatapp.chat.ending import end_answer
 from chatapp.chat.models import CallState, Message
@@ -25,13 +25,10 @@ from streaming.tools.base import Result, Tool, arguments_in
 from streaming.tools.wording import Failure
 
 
-async def tools_for(
-    database: Database, answer_id: int, offer: Offer
-) -> dict[str, Tool]:
+async def tools_for(database: Database, answer_id: int) -> dict[str, Tool]:
+    """Also for a model that takes none: another may have left calls to run."""
     names = await database.run_with_retry(_picked_names, answer_id)
-    if not (names and offer.takes_tools):
-        return {}
-    return await toolbox.picked_async(names)
+    return await toolbox.picked_async(names) if names else {}
 
 
 def _picked_names(answer_id: int) -> list[str]:
@@ -110,6 +107,8 @@ def finish_round(
         turns.touch(answer.conversation_id)  # a chat is locked before its answers
     has_ended = end_answer(answer_id, outcome.reason, outcome.detail)
     ledger.report(answer_id, outcome.usage or UsageReport())
+    if has_ended and not verdicts and outcome.reason in (None, Reason.LENGTH):
+        titles.request(answer_id)
     answer = answers.first() if verdicts else None
     if answer is None or answer.reason:
         return None

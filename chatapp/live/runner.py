@@ -9,9 +9,9 @@ from django.conf import settings
 
 from chatapp import limits
 from chatapp.catalog.offers import Offer
+from chatapp.chat import prompts
 from chatapp.chat.calls import Verdict
 from chatapp.chat.models import Message
-from chatapp.chat.prompts import prompt_for
 from chatapp.live import metrics, rounds
 from chatapp.live.database import Database, log_failure
 from chatapp.live.outbox import Outbox
@@ -64,6 +64,7 @@ class Runner:
         await asyncio.wait([self._answering])
         await self._outbox.wait_until_empty()
         try:
+            await self._remember_refusals()
             return await self._database.run_with_retry(
                 rounds.finish_round, self._answer_id, self._outcome(), self._verdicts
             )
@@ -71,14 +72,20 @@ class Runner:
             log_failure(self._answer_id, error)
             return None
 
+    async def _remember_refusals(self) -> None:
+        if self._generation and any(learned := self._generation.lessons()):
+            await self._database.run_with_retry(
+                prompts.remember, self._answer_id, self._offer, *learned
+            )
+
     async def _answer(self, clock: Clock) -> Outcome:
         reading_clock.set(clock)
         answer_id, offer, database = self._answer_id, self._offer, self._database
         try:
-            tools = await rounds.tools_for(database, answer_id, offer)
+            tools = await rounds.tools_for(database, answer_id)
             await rounds.run_due_calls(database, answer_id, tools)
             prompt = await database.run_with_retry(
-                prompt_for, answer_id, offer, [*tools.values()]
+                prompts.prompt_for, answer_id, offer, [*tools.values()]
             )
         except Message.DoesNotExist:  # the chat was deleted meanwhile
             return Outcome(Reason.STORAGE_ERROR)

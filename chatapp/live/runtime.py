@@ -17,11 +17,13 @@ from django.conf import settings
 
 from chatapp import limits
 from chatapp.catalog.offers import Offer
+from chatapp.chat import titles
 from chatapp.chat.ending import answer_ended
-from chatapp.live import chores, metrics
+from chatapp.live import chores, metrics, titling
 from chatapp.live.admission import Admission
 from chatapp.live.database import Database, WriteHealth
 from chatapp.live.hints import Hints
+from chatapp.live.job_runner import JobRunner
 from chatapp.live.lease_keeper import LeaseKeeper
 from chatapp.live.reader import Readers
 from chatapp.live.runner import Runner
@@ -35,7 +37,7 @@ from streaming.stretch import Stretch
 logger = logging.getLogger(__name__)
 
 Launch = Callable[[int, Offer, int], None]  # an answer, its model and its owner
-Job = Callable[[], Awaitable[None]]
+Work = Callable[[], Awaitable[None]]
 
 
 class Runtime:
@@ -45,6 +47,7 @@ class Runtime:
         self._reads = Database("reads", limits.READ_THREADS)
         self._rounds = Database("rounds", limits.ROUND_THREADS)
         self._chores = Database("chores")
+        self._later = Database("jobs")
 
         self.admission = Admission(settings.TUNING.running_answers)
         self.writes = WriteHealth()
@@ -58,6 +61,7 @@ class Runtime:
         self._leases = LeaseKeeper(
             self._renewals, self.writes, self._writer, self._runners, self._let_go
         )
+        self._job_runner = JobRunner(self._later, {titles.JOB: titling.write_title})
         layer = get_channel_layer()
         self._hints = Hints(layer, self._on_hint) if layer else None
         self._tasks: set[asyncio.Task[None]] = set()
@@ -65,8 +69,8 @@ class Runtime:
 
     def start(self) -> None:
         self._loop = asyncio.get_running_loop()
-        for job in self._jobs():
-            self._start_task(partial(_keep_running, job))
+        for work in self._background_work():
+            self._start_task(partial(_keep_running, work))
         answer_ended.connect(self._on_answer_ended)
         metrics.RUNNING.set_function(self._runners.__len__)
         self.admission.open()
@@ -103,17 +107,20 @@ class Runtime:
         for task in self._tasks:
             task.cancel()
         await asyncio.wait(self._tasks, timeout=limits.LAST_PATCHES_SECONDS)
-        pools = self._commits, self._renewals, self._reads, self._rounds, self._chores
-        for database in pools:
+        for database in (
+            *(self._commits, self._renewals, self._reads),
+            *(self._rounds, self._chores, self._later),
+        ):
             database.close()
 
     def hurry(self) -> None:
         """Shutting down gives running answers no more time."""
         self._is_hurried = True
 
-    def _jobs(self) -> Iterator[Job]:
+    def _background_work(self) -> Iterator[Work]:
         yield self._writer.run
         yield self._leases.run
+        yield self._job_runner.run
         yield Sweeper(self._rounds, self._runners).run
         yield partial(self.tails.watch, self._runners, is_hinted=bool(self._hints))
         yield partial(chores.index_long_messages, self._rounds, self._chores)
@@ -133,6 +140,7 @@ class Runtime:
                 answer_id = await self._run_answer(answer_id, offer, owner_id)
         finally:
             self.admission.give_back()
+            self._job_runner.wake()
 
     async def _run_answer(
         self, answer_id: int, offer: Offer, owner_id: int
@@ -188,8 +196,8 @@ class Runtime:
             self._leases.renew_now()
         self.tails.mark_stale(moved + ended)
 
-    def _start_task(self, job: Job) -> None:
-        task = asyncio.ensure_future(job())
+    def _start_task(self, work: Work) -> None:
+        task = asyncio.ensure_future(work())
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
@@ -198,10 +206,10 @@ class Runtime:
         self._loop.call_soon_threadsafe(call, *args, context=Context())
 
 
-async def _keep_running(job: Job) -> None:
+async def _keep_running(work: Work) -> None:
     while True:
         try:
-            await job()
+            await work()
         except Exception:
             logger.exception("a background job crashed, and starts again")
             await asyncio.sleep(limits.SWEEP_SECONDS)

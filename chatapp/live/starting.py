@@ -8,7 +8,7 @@ from django.db import transaction
 from chatapp.accounts.models import User
 from chatapp.catalog import toolbox
 from chatapp.chat import calls, turns
-from chatapp.chat.models import Call, CallState, Message
+from chatapp.chat.models import Call, CallState, Conversation, Message
 from chatapp.chat.prompts import prompt_after
 from chatapp.live.requests import (
     AnswerRequest,
@@ -81,6 +81,9 @@ def _guess_input(request: CheckedRequest) -> int:
 
 def _store(request: CheckedRequest, key: UUID) -> Message:
     chat, parent_id, model = request.chat, request.parent_id, request.offer.key
+    if chat.created_at:
+        choices = {"parameters": chat.parameters, "time_zone": chat.time_zone}
+        Conversation.objects.filter(id=chat.id).update(**choices)
     if request.question is None:
         return turns.answer(chat, parent_id, model, key)
     if chat.created_at is None:

@@ -15,7 +15,7 @@ class Segment(NamedTuple):
 
 class Bar(NamedTuple):
     label: str
-    total: Number
+    total: Number | None  # None for a cost of which nothing is known
     segments: list[Segment]
 
 
@@ -24,6 +24,10 @@ class Chart(NamedTuple):
     series: dict[str, Any]  # their labels, by name
     bars: list[Bar]
     longest: Number
+
+    @property
+    def is_unpriced(self) -> bool:
+        return any(bar.total is None for bar in self.bars)
 
 
 def chart(
@@ -38,5 +42,6 @@ def chart(
             size = float(100 * row[name] / longest)
             segments.append(Segment(name, f"{start:.2f}", f"{size:.2f}"))
             start += size
-        bars.append(Bar(row[label], total, segments))
+        is_unpriced = "cost" in series and row.get("unpriced") and not total
+        bars.append(Bar(row[label], None if is_unpriced else total, segments))
     return Chart(title, series, bars, longest)

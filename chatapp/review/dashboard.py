@@ -31,7 +31,8 @@ _TOKENS = {
 }
 _COST = {"cost": gettext_lazy("Cost")}
 _ESTIMATED = {"estimated": gettext_lazy("Estimated answers")}
-_USAGE = _ANSWERS | _OUTCOMES | _TOKENS | _COST | _ESTIMATED
+_UNPRICED = {"unpriced": gettext_lazy("Unpriced answers")}
+_USAGE = _ANSWERS | _OUTCOMES | _TOKENS | _COST | _ESTIMATED | _UNPRICED
 
 
 class Section(NamedTuple):
@@ -43,7 +44,13 @@ class Section(NamedTuple):
 
     @property
     def cells(self) -> list[tuple[str, list[Any]]]:
-        return [(r[self.name], [r[name] for name in self.columns]) for r in self.rows]
+        return [(row[self.name], _shown(row, self.columns)) for row in self.rows]
+
+
+def _shown(row: dict[str, Any], columns: Iterable[str]) -> list[Any]:
+    """A cost of which nothing is known is None, and is shown as unpriced."""
+    is_unpriced = row.get("unpriced") and not row["cost"]
+    return [None if name == "cost" and is_unpriced else row[name] for name in columns]
 
 
 @require_safe
@@ -52,10 +59,8 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
         context["sections"] = by_day, *_others = _sections(form.days)
-        context["headlines"] = [
-            (label, sum(row[name] for row in by_day.rows))
-            for name, label in _USAGE.items()
-        ]
+        total = {name: sum(row[name] for row in by_day.rows) for name in _USAGE}
+        context["headlines"] = zip(_USAGE.values(), _shown(total, _USAGE), strict=True)
     title = _("Dashboard")
     return access.admin_page(request, "review/dashboard.html", title, **context)
 

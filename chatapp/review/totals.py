@@ -10,7 +10,7 @@ from django.db.models import Count, Max, Q, Sum, When
 from django.utils import timezone
 
 from chatapp.review.models import DaySummary
-from chatapp.spending.models import RUNNING, UsageRecord
+from chatapp.spending.models import RUNNING, UNPRICED, UsageRecord
 
 WAITS_MS = (250, 500, 1000, 2000, 5000, 10_000, 30_000)  # each band's upper end
 NANO = 10**9  # costs are whole numbers here, so that they add up exactly
@@ -61,6 +61,7 @@ def _sum_up(day: date) -> tuple[Totals, bool]:
             "input_tokens": group["input"],
             "output_tokens": group["output"],
             "estimated": group["estimated"],
+            "unpriced": group["unpriced"],
             "cost": round(group["spent"] * NANO),
         }
         facets = {
@@ -86,6 +87,7 @@ def _groups(start: datetime, end: datetime) -> Any:
             input=Sum("input_tokens"),
             output=Sum("output_tokens"),
             estimated=Count("id", filter=Q(is_estimated=True)),
+            unpriced=Count("id", filter=UNPRICED),
             spent=Sum("cost"),
             ended=Max("ended_at"),
         )

@@ -5,11 +5,11 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from django.db.models import F, Q, Sum
+from django.db.models import Count, F, Q, Sum
 from django.utils import timezone
 
 from chatapp.accounts.models import User
-from chatapp.spending.models import RUNNING, Allowance, UsageRecord
+from chatapp.spending.models import RUNNING, UNPRICED, Allowance, UsageRecord
 
 Amount = int | Decimal
 
@@ -94,6 +94,7 @@ class Limits:
         return self._records.filter(started_at__gte=start).aggregate(
             tokens=Sum(F("input_tokens") + F("output_tokens"), default=0),
             cost=Sum("cost", default=0),
+            unpriced=Count("id", filter=UNPRICED),
         )
 
     def _held(self) -> dict[str, Amount]:
@@ -104,7 +105,9 @@ class Limits:
     def _pace(self) -> Iterator[LimitStatus]:
         if (limit := self._limits.get("messages_per_minute")) is not None:
             lately = self._records.filter(
-                started_at__gt=timezone.now() - _MINUTE, is_tool_round=False
+                started_at__gt=timezone.now() - _MINUTE,
+                is_tool_round=False,
+                is_title=False,
             )
             times = sorted(lately.values_list("started_at", flat=True))
             freed_at = times[-int(limit) :][0] + _MINUTE if times else None

@@ -5,23 +5,36 @@ is still counted.
 """
 
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from chatapp.spending.models import RUNNING, UsageRecord
+from streaming.deltas import Usage
+from streaming.generation import Outcome
 from streaming.meter import UsageReport
+from streaming.model_facts import Prices
+
+_NOTHING = Prices(Decimal(0), Decimal(0))
 
 
 class Tariff(NamedTuple):
-    input_price: Decimal  # for a million tokens
-    output_price: Decimal
+    prices: Prices | None  # None if the model is unpriced
     longest_answer: int = 0  # in tokens
 
     def cost(self, input_tokens: int, output_tokens: int) -> Decimal:
-        cost = input_tokens * self.input_price + output_tokens * self.output_price
-        return cost / 1_000_000
+        return (self.prices or _NOTHING).cost(Usage(input_tokens, output_tokens))
+
+    def as_fields(self) -> dict[str, Any]:
+        prices = self.prices or _NOTHING
+        return {
+            "input_price": prices.input,
+            "output_price": prices.output,
+            "cached_price": prices.cached,
+            "cache_write_price": prices.cache_write,
+            "is_free": bool(self.prices) and not (prices.input or prices.output),
+        }
 
 
 def begin(user_id: int, answer_id: int, model: str, *, is_tool_round: bool) -> None:
@@ -49,13 +62,12 @@ def asking(answer_id: int, tariff: Tariff, input_tokens: int) -> bool:
     return bool(
         running.update(
             asked_at=timezone.now(),
-            input_price=tariff.input_price,
-            output_price=tariff.output_price,
             input_tokens=input_tokens,
             is_estimated=True,
             cost=tariff.cost(input_tokens, 0),
             held_tokens=tariff.longest_answer,
             held_cost=tariff.cost(0, tariff.longest_answer),
+            **tariff.as_fields(),
         )
     )
 
@@ -74,11 +86,21 @@ def report(answer_id: int, usage: UsageReport) -> None:
         _save_usage(record, usage)
 
 
-def add(record: UsageRecord, tariff: Tariff, usage: UsageReport) -> None:
+def add(record: UsageRecord, tariff: Tariff, outcome: Outcome) -> None:
     """For a call that was no answer."""
-    record.input_price, record.output_price = tariff.input_price, tariff.output_price
+    for name, value in tariff.as_fields().items():
+        setattr(record, name, value)
+    record.status = "interrupted" if outcome.reason else "complete"
+    record.reason = outcome.reason or ""
     record.asked_at, record.ended_at = record.started_at, timezone.now()
-    _save_usage(record, usage)
+    _save_usage(record, outcome.usage or UsageReport())
+
+
+def recent_models(user_id: int, among: int) -> list[str]:
+    """Those of the user's latest answers, the latest first."""
+    answers = UsageRecord.objects.filter(user=user_id).exclude(answer_id=None)
+    models = answers.order_by("-started_at").values_list("model", flat=True)[:among]
+    return list(dict.fromkeys(models))
 
 
 def _record_of(answer_id: int) -> QuerySet[UsageRecord]:
@@ -86,8 +108,7 @@ def _record_of(answer_id: int) -> QuerySet[UsageRecord]:
 
 
 def _save_usage(record: UsageRecord, usage: UsageReport) -> None:
-    record.input_tokens = usage.input_tokens
-    record.output_tokens = usage.output_tokens
+    record.tokens = usage.tokens
     record.is_estimated = usage.is_estimated
     record.first_token_ms = usage.first_token_ms
     record.request_id = usage.request_id
@@ -95,6 +116,5 @@ def _save_usage(record: UsageRecord, usage: UsageReport) -> None:
 
 
 def _save_priced(record: UsageRecord) -> None:
-    tariff = Tariff(record.input_price, record.output_price)
-    record.cost = tariff.cost(record.input_tokens, record.output_tokens)
+    record.cost = record.prices.cost(record.tokens)
     record.save()

@@ -1,3 +1,4 @@
+from dataclasses import asdict, fields
 from decimal import Decimal
 
 from django.conf import settings
@@ -8,6 +9,9 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from streaming.deltas import Usage
+from streaming.model_facts import Prices
+
 RUNNING = "streaming"  # a record's status is its answer's
 _STATUSES = [
     (RUNNING, _("Running")),
@@ -15,6 +19,11 @@ _STATUSES = [
     ("stopped", _("Stopped")),
     ("interrupted", _("Interrupted")),
 ]
+
+# As `UsageRecord.is_unpriced`.
+UNPRICED = Q(is_free=False, input_price=0, output_price=0) & ~Q(
+    input_tokens=0, output_tokens=0
+)
 
 _SUM = [MinValueValidator(Decimal(0))]
 
@@ -74,8 +83,9 @@ class UsageRecord(models.Model):
     )
     answer_id = models.BigIntegerField(
         _("Answer"), null=True, unique=True
-    )  # none for a test
+    )  # none for a test or a title
     is_tool_round = models.BooleanField(_("tool round"), default=False)
+    is_title = models.BooleanField(_("title"), default=False)
     model = models.TextField(_("model"))  # the key of an offer
     status = models.CharField(
         _("status"), max_length=16, choices=_STATUSES, default=RUNNING
@@ -90,6 +100,12 @@ class UsageRecord(models.Model):
 
     input_tokens = models.PositiveBigIntegerField(_("input tokens"), default=0)
     output_tokens = models.PositiveBigIntegerField(_("output tokens"), default=0)
+    # Parts of those two.
+    cached_tokens = models.PositiveBigIntegerField(_("cached tokens"), default=0)
+    cache_write_tokens = models.PositiveBigIntegerField(
+        _("tokens written to the cache"), default=0
+    )
+    reasoning_tokens = models.PositiveBigIntegerField(_("reasoning tokens"), default=0)
     is_estimated = models.BooleanField(_("estimated"), default=False)
     # For a million tokens, as they were at the time.
     input_price = models.DecimalField(
@@ -98,6 +114,13 @@ class UsageRecord(models.Model):
     output_price = models.DecimalField(
         _("output price"), max_digits=9, decimal_places=4, default=0
     )
+    cached_price = models.DecimalField(
+        _("price of cached input"), max_digits=9, decimal_places=4, null=True
+    )
+    cache_write_price = models.DecimalField(
+        _("price of writing to the cache"), max_digits=9, decimal_places=4, null=True
+    )
+    is_free = models.BooleanField(_("free"), default=False)  # and not just unpriced
     cost = models.DecimalField(_("cost"), max_digits=20, decimal_places=10, default=0)
 
     # While it runs: the most that it may yet use.
@@ -120,6 +143,25 @@ class UsageRecord(models.Model):
 
     def __str__(self) -> str:
         return gettext("Usage record %s") % self.id
+
+    @property
+    def tokens(self) -> Usage:
+        return Usage(**{f.name: getattr(self, f.name) for f in fields(Usage)})
+
+    @tokens.setter
+    def tokens(self, usage: Usage) -> None:
+        for name, count in asdict(usage).items():
+            setattr(self, name, count)
+
+    @property
+    def prices(self) -> Prices:
+        caching = self.cached_price, self.cache_write_price
+        return Prices(self.input_price, self.output_price, *caching)
+
+    @property
+    def is_unpriced(self) -> bool:
+        is_priced = self.is_free or self.input_price or self.output_price
+        return not is_priced and bool(self.input_tokens or self.output_tokens)
 
     @property
     def seconds(self) -> float | None:

@@ -69,7 +69,9 @@ def edit(request: HttpRequest, question_id: int) -> HttpResponse:
 def retry(request: HttpRequest, answer_id: int) -> HttpResponse:
     old = own_message(request, answer_id, Role.ASSISTANT)
     if request.method == "GET":
-        context = {"answer": old, **page.asking(Menu(user_of(request)), old.model)}
+        menu = Menu(user_of(request))
+        other = menu.other_than(old.model)
+        context = {"answer": old, **page.asking(menu, other.key if other else "")}
         return render(request, "dialogs/another_model.html", context)
     form, refuse = AnswerForm(request.POST), _refuse_at(request, old)
     return _start(request, form, refuse, chat=old.conversation, instead_of=old.id)
@@ -105,7 +107,13 @@ def _start(
     if not form.is_valid():
         return refuse(error=first_error(form), status=400)
     data = form.cleaned_data
-    asked = AnswerRequest(request_id=data["request_id"], model=data["model"], **wanted)
+    asked = AnswerRequest(
+        request_id=data["request_id"],
+        model=data["model"],
+        effort=data["reasoning_effort"] if "reasoning_effort" in form.data else None,
+        time_zone=timezone.get_current_timezone_name(),
+        **wanted,
+    )
     try:
         answer = start_answer(runtime_of(request), user_of(request), asked)
     except _REFUSED as error:

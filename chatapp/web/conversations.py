@@ -54,7 +54,10 @@ def options(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
         context = {"conversation": conversation, "form": form}
         status = 400 if form.is_bound else 200
         return render(request, "dialogs/options.html", context, status=status)
-    if "title" in form.changed_data:
+    if (
+        "title" in form.changed_data
+        and form.cleaned_data["title"] != conversation.title
+    ):
         turns.rename(conversation, form.cleaned_data["title"])
     changes = form.setup
     if "pinned" in request.POST:  # the Pin button saves the rest as well
@@ -85,5 +88,5 @@ def search(request: HttpRequest) -> HttpResponse:
 @require_safe
 @never_cache
 def local_model(request: HttpRequest) -> HttpResponse:
-    advice = page.model_advice(Menu(user_of(request)))
+    advice = page.model_advice(Menu(user_of(request)), user_of(request))
     return render(request, "chat/local_model.html", advice)

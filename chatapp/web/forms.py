@@ -36,11 +36,17 @@ class IdsField(forms.Field):
             raise forms.ValidationError(wording.REFUSALS[Refusal.FILE_GONE]) from None
 
 
+class EffortField(forms.ChoiceField):
+    def __init__(self) -> None:
+        super().__init__(required=False, choices=wording.EFFORTS.items())
+
+
 class AnswerForm(forms.Form):
     """What any request for an answer holds. The rules are `start_answer`'s."""
 
     request_id = forms.UUIDField(error_messages=_STALE)
     model = forms.CharField(required=False)
+    reasoning_effort = EffortField()
 
 
 class SendForm(AnswerForm):

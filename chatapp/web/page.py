@@ -8,7 +8,10 @@ from django.shortcuts import render
 from django.utils.translation import gettext
 
 from chatapp import limits
-from chatapp.catalog.menu import HOW_TO_CONNECT, Menu
+from chatapp.accounts.models import User
+from chatapp.catalog import connecting
+from chatapp.catalog.menu import Menu
+from chatapp.catalog.models import Parameter
 from chatapp.chat.models import Conversation
 from chatapp.web import changes, thread, wording
 from chatapp.web.access import user_of
@@ -38,7 +41,7 @@ def show(
     stamp = changes.stamp(request, conversation.id if conversation else None)
     stretch = thread.load(conversation, place) if conversation else thread.Thread()
     menu = Menu(user_of(request))
-    model = (request.POST or request.GET).get("model")
+    model = (request.POST or request.GET).get("model") or request.GET.get("connected")
     model = model or (stretch.leaf.model if stretch.leaf else "")
     context = {
         "conversation": conversation,
@@ -50,6 +53,8 @@ def show(
         "editing": editing,
         "is_sent": is_sent,
         "problems": menu.problems + _withdrawal_notice(menu, model),
+        "effort": _effort(request, conversation),
+        "efforts": wording.EFFORTS,
         "setup": None if conversation else SetupForm(request.POST or None, menu=menu),
         "typed": request.POST,
         "removed": request.POST.getlist("removed"),
@@ -57,7 +62,7 @@ def show(
         "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
         **following(),
         **asking(menu, model),
-        **model_advice(menu),
+        **model_advice(menu, user_of(request)),
     }
     return render(request, "chat/page.html", context, status=status)
 
@@ -67,7 +72,8 @@ def asking(menu: Menu, model: str) -> dict[str, object]:
     return {
         "offers": menu.offers.values(),
         "labels": {key: offer.label for key, offer in menu.offers.items()},
-        "chosen": menu.offers.get(model, menu.default),
+        "chosen": menu.offers.get(model) or (menu.default if model else menu.usual),
+        "recent": [offer.key for offer in menu.recent],
         "request_id": uuid.uuid4(),
     }
 
@@ -81,12 +87,18 @@ def following() -> dict[str, object]:
     }
 
 
-def model_advice(menu: Menu) -> dict[str, object]:
+def model_advice(menu: Menu, user: User) -> dict[str, object]:
     return {
         "local": menu.local,
         "has_provider": menu.has_provider,
-        "how_to_connect": HOW_TO_CONNECT,
+        "may_connect": user.has_perms(connecting.PERMISSIONS),
     }
+
+
+def _effort(request: HttpRequest, conversation: Conversation | None) -> str:
+    name = Parameter.REASONING_EFFORT
+    stored: str = conversation.parameters.get(name, "") if conversation else ""
+    return request.POST.get(name, stored)
 
 
 def _withdrawal_notice(menu: Menu, model: str) -> list[str]:
@@ -106,5 +118,7 @@ def _script_config() -> dict[str, object]:
         "fileBytes": limits.FILE_BYTES,
         "files": limits.FILES_PER_MESSAGE,
         "notes": wording.NOTES,
+        "omissions": wording.OMISSIONS,
+        "efforts": wording.EFFORTS,
         "words": wording.SCRIPT,
     }

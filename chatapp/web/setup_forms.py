@@ -12,7 +12,7 @@ from chatapp.catalog import toolbox
 from chatapp.catalog.menu import Menu
 from chatapp.catalog.models import Parameter
 from chatapp.web import presets
-from chatapp.web.forms import TypedText
+from chatapp.web.forms import EffortField, TypedText
 from chatapp.web.pasted_schemas import validate_schema
 from streaming.structured.parsing import unfenced
 from streaming.text import storable
@@ -61,16 +61,7 @@ class SetupForm(forms.Form):
     )
     temperature = _number_field(Parameter.TEMPERATURE, most=2)
     top_p = _number_field(Parameter.TOP_P, most=1)
-    reasoning_effort = forms.ChoiceField(
-        label=Parameter.REASONING_EFFORT.label,
-        required=False,
-        choices=[
-            ("", "—"),
-            ("low", gettext_lazy("Low")),
-            ("medium", gettext_lazy("Medium")),
-            ("high", gettext_lazy("High")),
-        ],
-    )
+    reasoning_effort = EffortField()  # its menu is beside the model's
 
     def __init__(self, *args: Any, menu: Menu, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -98,13 +89,17 @@ class SetupForm(forms.Form):
         """Each that some model allows, with those models' names."""
         allowed = (
             (self[name], [o.label for o in self._offers if name in o.parameters])
-            for name in Parameter.values
+            for name in (Parameter.TEMPERATURE.value, Parameter.TOP_P.value)
         )
         return [(field, models) for field, models in allowed if models]
 
     @property
     def setup(self) -> dict[str, Any]:
         data = self.cleaned_data
+        if Parameter.REASONING_EFFORT not in self.data:
+            data[Parameter.REASONING_EFFORT] = self.initial.get(
+                Parameter.REASONING_EFFORT
+            )
         given = {n: data[n] for n in Parameter.values if data[n] not in (None, "")}
         texts = {name: data[name] for name in ("instructions", "tools", "schema")}
         return texts | {"parameters": given}
@@ -128,7 +123,12 @@ class SetupForm(forms.Form):
 
 
 class OptionsForm(SetupForm):
-    title = forms.CharField(label=gettext_lazy("Title"), max_length=limits.TITLE_CHARS)
+    # A model may write the title while the form is open, and must not be undone.
+    title = forms.CharField(
+        label=gettext_lazy("Title"),
+        max_length=limits.TITLE_CHARS,
+        show_hidden_initial=True,
+    )
 
     def clean_title(self) -> str:
         return " ".join(storable(self.cleaned_data["title"]).split())

@@ -1,14 +1,19 @@
 """Tags and filters that every template has."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from django import template
+from django.forms.utils import flatatt
 from django.templatetags.static import static
 from django.utils.html import format_html
+from django.utils.translation import gettext
 
-from chatapp.web import stored_wording
+from chatapp.catalog.offers import Offer
+from chatapp.spending.models import UsageRecord
+from chatapp.web import stored_wording, wording
 from streaming.markdown import text_direction
+from streaming.model_facts import Prices
 
 register = template.Library()
 register.filter(stored_wording.translate_problem)
@@ -30,8 +35,43 @@ def labelled(model: str, labels: Mapping[str, str]) -> str:
 
 
 @register.filter
-def amount(value: int | float | Decimal) -> str:
+def model_marks(offer: Offer, recent: Sequence[str]) -> str:
+    """The attributes from which the picker and the menu of efforts are drawn."""
+    return flatatt(
+        {
+            "data-images": bool(offer.sees_images),
+            "data-reasons": bool(offer.facts.reasons or offer.efforts),
+            "data-efforts": " ".join(offer.efforts) or None,
+            "data-price": price_mark(offer.prices),
+            "data-recent": offer.key in recent and recent.index(offer.key) + 1,
+        }
+    )
+
+
+def price_mark(prices: Prices | None) -> str:
+    if prices is None:
+        return str(wording.UNPRICED)
+    if not (prices.input or prices.output):
+        return gettext("free")
+    return " / ".join(f"{float(price):.4g}" for price in (prices.input, prices.output))
+
+
+@register.filter
+def omissions(names: str) -> str:
+    """A later release may know others."""
+    return " ".join(str(wording.OMISSIONS.get(name, name)) for name in names.split())
+
+
+@register.filter
+def cost(record: UsageRecord) -> str:
+    return amount(None if record.is_unpriced else record.cost)
+
+
+@register.filter
+def amount(value: int | float | Decimal | None) -> str:
     """A count or a cost. One answer's cost is often a fraction of a cent."""
+    if value is None:
+        return str(wording.UNPRICED)
     if isinstance(value, int):
         return f"{value:,}"
     return f"{value:,.4f}" if 0 < value < 1 else f"{value:,.2f}"

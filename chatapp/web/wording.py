@@ -11,6 +11,7 @@ from chatapp import limits
 from chatapp.live.requests import Refusal
 from streaming.limits import MIB
 from streaming.reasons import Reason
+from streaming.remedies import Remedy
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -23,7 +24,7 @@ NOTES: dict[str, StrOrPromise] = {
     Reason.USER_CANCEL: _("You stopped this answer."),
     Reason.ADMIN_CANCEL: _("An admin stopped this answer."),
     Reason.LENGTH: _("This answer reached its length limit, so it is incomplete."),
-    Reason.CONTENT_FILTER: _("The provider's content filter cut this answer short."),
+    Reason.CONTENT_FILTER: _("The provider's content filter stopped this answer."),
     Reason.DEADLINE: _("The model took too long, so this answer is incomplete."),
     Reason.RATE_LIMITED: _("The model is busy. Try again in a moment."),
     Reason.QUOTA_EXHAUSTED: _(
@@ -36,6 +37,8 @@ NOTES: dict[str, StrOrPromise] = {
     Reason.IMAGES_REFUSED: _(
         "This model does not take images. Choose another, or ask without them."
     ),
+    Reason.TOO_MANY_IMAGES: _("This model takes fewer images at once."),
+    Reason.NO_ANSWER: _("The model ended without giving an answer."),
     Reason.INVALID_OUTPUT: _("This answer does not fit the schema."),
     Reason.TOO_MANY_ROUNDS: format_lazy(
         _("The model has used tools {} times in a row, so this call was not run."),
@@ -63,6 +66,39 @@ NOTES: dict[str, StrOrPromise] = {
     Reason.SERVER_SHUTDOWN: _("The server was shut down before this answer finished."),
     Reason.SERVER_LOST: _("The server went down before this answer finished."),
 }
+
+# What an answer says that it was given without.
+OMISSIONS: dict[str, StrOrPromise] = {
+    Remedy.NO_OLD_IMAGES: _("Earlier images were left out for this model."),
+    Remedy.NO_TOOLS: _("This model did not take the tools, so it answered without."),
+    Remedy.NO_UNION_TOOLS: _(
+        "A tool was left out, since this model does not take its kind of arguments."
+    ),
+    Remedy.NO_SCHEMA: _("The schema was given to this model in words only."),
+    Remedy.NO_PARAMETERS: _("This chat's effort and parameters were left out."),
+    Remedy.NO_BLOCKED_QUESTIONS: _(
+        "A question that the provider's filter had blocked was left out."
+    ),
+    Remedy.NO_EXTRAS: _(
+        "The model refused the request, so its optional fields were left out."
+    ),
+    Remedy.NO_SUMMARY: _("The request for a summary of its reasoning was left out."),
+    Remedy.NO_USAGE: _("The request for a count of tokens was left out."),
+    Remedy.NO_THOUGHTS: _("The model's earlier reasoning was left out."),
+}
+
+EFFORTS: dict[str, StrOrPromise] = {
+    "": _("Default effort"),
+    "none": _("No reasoning"),
+    "minimal": _("Minimal effort"),
+    "low": _("Low effort"),
+    "medium": _("Medium effort"),
+    "high": _("High effort"),
+    "xhigh": _("Extra high effort"),
+    "max": _("Maximum effort"),
+}
+
+UNPRICED = _("unpriced")
 
 NO_ROOM = _("The server cannot take another answer right now. Try again in a moment.")
 STILL_ANSWERING = _("Wait for this answer to finish, or stop it.")

@@ -116,7 +116,7 @@ export class LiveAnswer {
         const slots = new Map(
           Object.entries(facts).map(([name, fact]) => [
             within(part, `[data-fact="${name}"]`),
-            fact,
+            name === "omissions" ? sentencesFor(fact) : fact,
           ]),
         );
         return () => {
@@ -184,4 +184,9 @@ export class LiveAnswer {
  */
 function within(part, selector) {
   return part.matches(selector) ? part : find(selector, part);
+}
+
+/** @param {string} names of what an answer was given without */
+function sentencesFor(names) {
+  return names.replace(/\S+/g, (name) => config.omissions[name] ?? name);
 }

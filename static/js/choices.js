@@ -1,4 +1,4 @@
-// The composer's model, and a new chat's set-up: drawn from the tab, and reported to it.
+// The composer's model and effort, and a new chat's set-up: drawn from the tab, and reported to it.
 
 import { config } from "./config.js";
 import { find } from "./dom.js";
@@ -8,9 +8,15 @@ import { tab } from "./tab.js";
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Field */
 
 export function enableChoices() {
+  pickConnectedModel();
   showModel();
   find("#models").addEventListener("input", () => {
     tab.pick({ model: modelMenu()?.value });
+    tab.update({});
+    showEffort();
+  });
+  effortMenu().addEventListener("input", () => {
+    tab.pick({ effort: effortMenu().value });
     tab.update({});
   });
 
@@ -31,6 +37,7 @@ export function mergeChoices(fresh) {
   if (!fresh.getElementById("setup")) document.getElementById("setup")?.remove();
   const [shown, offered] = [find("#models"), find("#models", fresh)];
   if (modelKeys(shown) !== modelKeys(offered)) swap(shown, offered);
+  effortMenu().dataset.stored = find("#effort", fresh).dataset.stored;
   showModel();
 }
 
@@ -42,11 +49,37 @@ export function isModelWithdrawn() {
 
 function showModel() {
   const menu = modelMenu();
-  if (!menu) return;
+  if (!menu) return showEffort();
   const saved = Object.fromEntries(tab.state.choices).model; // by release 0.1.0
   const model = tab.state.model || saved || menu.value;
   if ([...menu.options].some(({ value }) => value === model)) menu.value = model;
   tab.pick({ model });
+  showEffort();
+}
+
+/** An admin comes back from connecting a model in order to use it. */
+function pickConnectedModel() {
+  const url = new URL(location.href);
+  if (!url.searchParams.has("connected")) return;
+  tab.pick({ model: modelMenu()?.value ?? "" });
+  url.searchParams.delete("connected");
+  history.replaceState(null, "", url);
+}
+
+function showEffort() {
+  const menu = effortMenu();
+  const efforts = ["", ...(modelMenu()?.selectedOptions[0].dataset.efforts?.split(" ") ?? [])];
+  if (efforts.join() !== [...menu.options].map(({ value }) => value).join()) {
+    menu.replaceChildren(...efforts.map((effort) => new Option(config.efforts[effort], effort)));
+  }
+  const saved = Object.fromEntries(tab.state.choices).reasoning_effort; // by release 0.1.0
+  const wanted = tab.state.effort ?? saved ?? menu.dataset.stored;
+  menu.value = efforts.includes(wanted) ? wanted : "";
+  menu.hidden = menu.disabled = efforts.length === 1;
+}
+
+function effortMenu() {
+  return /** @type {HTMLSelectElement} */ (find("#effort"));
 }
 
 function modelMenu() {
@@ -55,7 +88,9 @@ function modelMenu() {
 
 /** @param {Element} region */
 function modelKeys(region) {
-  return [...region.querySelectorAll("option")].map(({ value, text }) => value + text).join();
+  return [...region.querySelectorAll("option")]
+    .map(({ value, text, dataset }) => JSON.stringify([value, text, { ...dataset }]))
+    .join();
 }
 
 /** @param {HTMLElement} sheet */

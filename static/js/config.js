@@ -25,6 +25,8 @@
  * @property {number} fileBytes
  * @property {number} files
  * @property {Record<string, string>} notes a sentence for each reason
+ * @property {Record<string, string>} omissions a sentence for each thing left out
+ * @property {Record<string, string>} efforts their labels
  * @property {Record<string, string>} words
  */
 

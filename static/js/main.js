@@ -9,6 +9,7 @@ import { guardAgainstDoubleClicks } from "./double-clicks.js";
 import { enableFootnotes } from "./footnotes.js";
 import { enableKeys } from "./keys.js";
 import { enableMessageActions } from "./messages.js";
+import { enableModelMenus } from "./model-menus.js";
 import { enableNavigation } from "./navigation.js";
 import { Page } from "./page.js";
 import { load } from "./requests.js";
@@ -22,6 +23,7 @@ addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 function start() {
   const page = new Page();
   enableChoices();
+  enableModelMenus();
   enableKeys(new Composer(page));
   guardAgainstDoubleClicks();
   enableMessageActions(page);

@@ -21,11 +21,21 @@ import { Drafts, read, write } from "./drafts.js";
  * @property {Record<string, Edit>} edits by their questions' ids
  * @property {Sending | null} sending
  * @property {string} model
+ * @property {string | null} effort null until this tab has chosen one
  * @property {string} branch its last message's id. With none, the tab follows the newest
  */
 
 /** @type {Draft} */
-const BLANK = { text: "", files: [], choices: [], edits: {}, sending: null, model: "", branch: "" };
+const BLANK = {
+  text: "",
+  files: [],
+  choices: [],
+  edits: {},
+  sending: null,
+  model: "",
+  effort: null,
+  branch: "",
+};
 
 /** Says "sent" when a question has left the draft. */
 class Tab extends EventTarget {
@@ -46,12 +56,12 @@ class Tab extends EventTarget {
 
   /**
    * A pick is no work in progress, so by itself it is not left for other tabs.
-   * @param {Partial<Pick<Draft, "model" | "branch">>} changes
+   * @param {Partial<Pick<Draft, "model" | "effort" | "branch">>} changes
    */
   pick(changes) {
     this.#state = { ...this.#state, ...changes };
-    const { model, branch } = this.#state;
-    write(sessionStorage, this.#pickedKey, { model, branch });
+    const { model, effort, branch } = this.#state;
+    write(sessionStorage, this.#pickedKey, { model, effort, branch });
   }
 
   /** @param {Partial<Draft>} changes */

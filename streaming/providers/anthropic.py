@@ -1,15 +1,18 @@
 """Asking in Anthropic's Messages protocol."""
 
-from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from streaming import limits
+from streaming.model_facts import ModelFacts
 from streaming.prompt import Prompt, Turn
+from streaming.providers import images, listings
 from streaming.providers.anthropic_stream import Messages
 from streaming.providers.fields import Json
 from streaming.providers.http import Dialect, HttpProvider
+from streaming.providers.ordering import in_their_places
+from streaming.remedies import Remedy
 
 _UNSUPPORTED = {"oneOf", "not", "if", "patternProperties", "prefixItems"}
 _BOUNDS = {
@@ -19,21 +22,33 @@ _BOUNDS = {
 
 
 class Anthropic(HttpProvider):
-    async def models(self) -> list[str]:
-        return await self._list("/v1/models?limit=1000")
+    example_url = "https://api.anthropic.com"
+    own_paths = ("/v1", "/v1/messages", "/chat/completions")
+
+    async def models(self) -> list[ModelFacts]:
+        return listings.read(await self._get(f"{self._base_url}/v1/models?limit=1000"))
 
     def _headers(self) -> dict[str, str]:
         key = {"x-api-key": self._api_key} if self._api_key else {}
         return {"anthropic-version": "2023-06-01", **key}
 
     def _question(self, prompt: Prompt) -> tuple[str, Json, Dialect]:
+        turns, facts = prompt.without_old_thoughts().turns(), prompt.facts
+        longest = prompt.output_tokens or facts.output_tokens or limits.OUTPUT_TOKENS
         body: Json = {
             "model": prompt.model,
-            "messages": [m for turn in prompt.turns() for m in _messages(turn)],
-            "max_tokens": prompt.output_tokens or limits.OUTPUT_TOKENS,
+            "messages": [m for turn in turns for m in _messages(turn)],
+            "max_tokens": min(longest, facts.output_tokens or longest),
             "stream": True,
             **prompt.parameters,
         }
+        if Remedy.NO_EXTRAS not in prompt.remedies:
+            body["cache_control"] = {"type": "ephemeral"}
+            # A model that thinks takes no sampling settings, and the user chose those.
+            is_sampled = body.keys() & {"temperature", "top_p"}
+            is_wanted = not is_sampled and Remedy.NO_SUMMARY not in prompt.remedies
+            if facts.thinks_adaptively and is_wanted:
+                body["thinking"] = {"type": "adaptive", "display": "summarized"}
         if effort := body.pop("reasoning_effort", None):
             body["output_config"] = {"effort": effort}
         if prompt.instructions:
@@ -88,10 +103,9 @@ def _messages(turn: Turn) -> Iterator[Json]:
             {"type": "tool_result", "tool_use_id": id_, "is_error": is_error}
             | ({"content": text} if text.strip() else {})
         )
-    yield {
-        "role": turn.role,
-        "content": turn.provider_state.get("thinking", []) + words + calls,
-    }
+    state = turn.provider_state
+    said = state.get("blocks") or state.get("thinking", []) + words  # as 0.1.0 kept it
+    yield {"role": turn.role, "content": [*in_their_places(calls, said, "tool_use")]}
     yield {"role": "user", "content": results}
 
 
@@ -100,7 +114,7 @@ def _content(turn: Turn) -> str | list[Json]:
         return turn.text
     blocks: list[Json] = []
     for image in turn.images:
-        data = b64encode(image.read_bytes()).decode()
-        source = {"type": "base64", "media_type": "image/jpeg", "data": data}
+        data = images.in_base64(image)
+        source = {"type": "base64", "media_type": images.MEDIA_TYPE, "data": data}
         blocks.append({"type": "image", "source": source})
     return [*blocks, {"type": "text", "text": turn.text}] if turn.text else blocks

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from streaming.deltas import (
     Delta,
-    Finish,
     ProviderState,
     Reasoning,
     Text,
@@ -14,18 +13,10 @@ from streaming.deltas import (
 )
 from streaming.providers import errors
 from streaming.providers.fields import Json, count, get, parse
+from streaming.providers.finishes import finish
 from streaming.providers.thoughts import Thoughts
-from streaming.reasons import Reason
 from streaming.sse import Record
 
-_CUT_SHORT = {
-    "max_tokens": Reason.LENGTH,
-    "model_context_window_exceeded": Reason.CONTEXT_OVERFLOW,
-    "refusal": Reason.CONTENT_FILTER,
-    "pause_turn": Reason.UPSTREAM_CLOSED,
-    "schema_enforcement_failed": Reason.UPSTREAM_ERROR,
-    "server_timeout": Reason.UPSTREAM_ERROR,
-}
 _INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -62,19 +53,32 @@ class Messages:
                 yield from self._count(get(event, "usage", dict))
             case "message_stop":
                 self.done = True
-                if self._calls and (blocks := self._thoughts.blocks()):
-                    yield ProviderState(json.dumps({"thinking": list(blocks.values())}))
-                word = self._stop_reason
-                yield Finish(word or None, _CUT_SHORT.get(word))
+                if self._calls and (blocks := self._blocks_to_return()):
+                    yield ProviderState(json.dumps({"blocks": blocks}))
+                yield finish(self._stop_reason)
+
+    def _blocks_to_return(self) -> list[Json]:
+        """Its reply in order, if it holds thinking. Blank and unsigned are refused."""
+        blocks = [
+            block
+            for block in self._thoughts.blocks().values()
+            if block.get("signature")
+            or block.get("text", "").strip()
+            or block["type"] in ("redacted_thinking", "tool_use")
+        ]
+        return blocks if any("thinking" in block["type"] for block in blocks) else []
 
     def _start_block(self, event: Json) -> Iterator[Delta]:
         block = get(event, "content_block", dict)
         yield from _words(block)
+        index = get(event, "index", int)
         if block.get("type") in ("thinking", "redacted_thinking"):
-            self._thoughts.add(get(event, "index", int), block)
+            self._thoughts.add(index, block)
+        if block.get("type") == "text":
+            self._thoughts.add(index, {"type": "text", "text": get(block, "text", str)})
         # A server_tool_use block looks alike, but the provider runs that itself.
         if block.get("type") == "tool_use":
-            index = get(event, "index", int)
+            self._thoughts.add(index, {"type": "tool_use"})  # only its place
             number = self._calls[index] = len(self._calls)
             self._without_arguments.add(index)
             yield ToolCall("", number, get(block, "id", str), get(block, "name", str))
@@ -84,6 +88,8 @@ class Messages:
         yield from _words(delta)
         if delta.get("type") in ("thinking_delta", "signature_delta"):
             self._thoughts.add(index, delta | {"type": "thinking"})
+        if delta.get("type") == "text_delta":
+            self._thoughts.add(index, delta | {"type": "text"})
         if index in self._calls and (arguments := get(delta, "partial_json", str)):
             self._without_arguments.discard(index)
             yield ToolCall(arguments, self._calls[index])
@@ -92,7 +98,12 @@ class Messages:
         if usage:
             counts = self._counts
             counts.update({name: count(usage, name) or counts[name] for name in counts})
-            yield Usage(sum(counts[name] for name in _INPUTS), counts["output_tokens"])
+            yield Usage(
+                sum(counts[name] for name in _INPUTS),
+                counts["output_tokens"],
+                cached_tokens=counts["cache_read_input_tokens"],
+                cache_write_tokens=counts["cache_creation_input_tokens"],
+            )
 
 
 def _words(block: Json) -> Iterator[Delta]:

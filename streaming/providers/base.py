@@ -4,14 +4,15 @@ from collections.abc import AsyncGenerator
 from typing import Protocol
 
 from streaming.deltas import Delta
+from streaming.model_facts import ModelFacts
 from streaming.prompt import Prompt
 
 
 class Provider(Protocol):
     """Every method reports failure as a StreamError."""
 
-    async def models(self) -> list[str]:
-        """The names of the models on offer."""
+    async def models(self) -> list[ModelFacts]:
+        """What its server lists."""
 
     async def prepare(self) -> None:
         """Wait until a question can be asked. The first-token deadline starts after."""

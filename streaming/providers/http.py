@@ -7,13 +7,14 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager
 from functools import cache
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import httpx
 
 from streaming import limits, sse
 from streaming.clock import reading_clock
 from streaming.deltas import Content, Delta, Receipt
+from streaming.model_facts import ModelFacts
 from streaming.prompt import Prompt
 from streaming.providers import errors, fields
 from streaming.providers.joining import join_adjacent
@@ -35,6 +36,9 @@ class Dialect(Protocol):
 
 
 class HttpProvider(ABC):
+    example_url: ClassVar[str]
+    own_paths: ClassVar[tuple[str, ...]]  # a base URL that ends in one is a mistake
+
     def __init__(self, base_url: str, api_key: str, *, connect_seconds: float) -> None:
         self._base_url = base_url.rstrip("/")
         self._is_secure = httpx.URL(base_url).scheme != "http"
@@ -42,7 +46,7 @@ class HttpProvider(ABC):
         self._connect_seconds = connect_seconds
 
     @abstractmethod
-    async def models(self) -> list[str]: ...
+    async def models(self) -> list[ModelFacts]: ...
 
     @abstractmethod
     def _headers(self) -> dict[str, str]: ...
@@ -78,12 +82,16 @@ class HttpProvider(ABC):
         request = client.build_request("POST", self._base_url + path, json=body)
         return client, request, dialect
 
-    async def _list(self, path: str) -> list[str]:
+    async def _get(
+        self, url: str, headers: dict[str, str] | None = None
+    ) -> fields.Json:
+        """Any `headers` stand in for the usual ones that carry the key."""
         client = await run_on_new_thread(self._new_client, httpx.AsyncClient)
-        request = client.build_request("GET", self._base_url + path)
+        request = client.build_request("GET", url, headers=headers)
+        for name in self._headers() if headers else ():
+            del request.headers[name]
         async with self._send(client, request) as response:
-            listing = fields.parse(await _read(response, limits.MODEL_LIST_BYTES))
-        return [fields.get(m, "id", str) for m in fields.objects(listing, "data")]
+            return fields.parse(await _read(response, limits.MODEL_LIST_BYTES))
 
     def _new_client(self, client_class: type[httpx.AsyncClient]) -> httpx.AsyncClient:
         """One for each request: cancelling on a shared one can leak its socket."""

@@ -15,8 +15,10 @@ from streaming import limits
 from streaming.children.child import Bounds, Child
 from streaming.children.protocol import ChildError
 from streaming.deltas import Delta, Reasoning, Text, Usage
+from streaming.model_facts import ModelFacts
 from streaming.prompt import Prompt
-from streaming.providers import errors, local_worker, openai, openai_stream
+from streaming.providers import chat_request, errors, local_worker
+from streaming.providers.finishes import finish
 from streaming.providers.local_worker import Progress, Token
 from streaming.reasons import Reason, StreamError
 
@@ -24,8 +26,9 @@ from streaming.reasons import Reason, StreamError
 BOUNDS = Bounds(seconds=math.inf, megabytes=0, niceness=0)
 
 _ADVICE = (
-    "To use another model, set CHAT_OPENAI_BASE_URL (any OpenAI-compatible server), "
-    "CHAT_OPENAI_API_KEY or CHAT_ANTHROPIC_API_KEY, and start again."
+    'To use another model, press "Connect a model" in the chat. Or set '
+    "CHAT_OPENAI_BASE_URL (any OpenAI-compatible server), CHAT_OPENAI_API_KEY or "
+    "CHAT_ANTHROPIC_API_KEY, and start again."
 )
 
 
@@ -44,8 +47,8 @@ class Local:
             self._worker = _Worker(self.name)
         return self._worker
 
-    async def models(self) -> list[str]:
-        return [self.name]
+    async def models(self) -> list[ModelFacts]:
+        return [ModelFacts(self.name, is_self_hosted=True)]
 
     async def prepare(self) -> None:
         await self.start().wait_until_ready()
@@ -84,7 +87,7 @@ class _Worker:
         answering = self._child.submit(
             local_worker.answer,
             number,
-            openai.messages(prompt),
+            chat_request.messages(prompt),
             prompt.schema if prompt.sends_schema else None,
             prompt.output_tokens or limits.LOCAL_OUTPUT_TOKENS,
             in_background=True,
@@ -125,7 +128,7 @@ def _deltas(token: Token) -> Iterator[Delta]:
     if token.usage:
         yield Usage(*token.usage)
     if token.finish:
-        yield openai_stream.finish(token.finish)
+        yield finish(token.finish)
 
 
 def _describe(error: BaseException) -> str:

@@ -29,6 +29,9 @@ class Token(NamedTuple):
     usage: tuple[int, int] | None
 
 
+# Left to sample freely, a small model gets even simple facts wrong.
+_SAMPLING: dict[str, Any] = {"temperature": 0.2, "top_p": 0.9, "top_k": 40}
+
 _runner: Any = None
 _cancelled: set[int] = set()
 
@@ -60,6 +63,7 @@ def answer(number: int, messages: Any, schema: Any, max_tokens: int) -> None:
         model="default",
         max_tokens=max_tokens,
         stream=True,
+        **_SAMPLING,
         **({} if schema is None else grammar),
     )
     try:

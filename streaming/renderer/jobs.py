@@ -15,6 +15,7 @@ SHOWN_KINDS = [
     "tool-call",
     "problem",
     "trimmed",
+    "left-out",
     "unknown",
 ]
 

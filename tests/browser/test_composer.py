@@ -197,7 +197,8 @@ def test_a_new_chats_draft_keeps_its_model_and_its_setup(tab, model):
     tab.page.reload()
     tab.box.press("Enter")
     call = model.next_call()
-    assert call.turns == [("system", "Be brief."), ("user", "Hi")]
+    assert call.system.startswith("Be brief.\n\nToday")
+    assert call.turns == [("user", "Hi")]
     assert (call.body["model"], len(call.body["tools"])) == ("beta", 1)
 
 

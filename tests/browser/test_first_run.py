@@ -81,7 +81,7 @@ def test_a_failed_download_says_how_to_connect_a_provider(tmp_path, serve, open_
     tab = open_tab(server.url)
     note = tab.page.locator("#local-model")
     expect(note).to_contain_text("could not be downloaded")
-    expect(note).to_contain_text("CHAT_OPENAI_BASE_URL")
+    expect(note).to_contain_text("Ask an admin to connect a model.")
     server.printed("CHAT_OPENAI_BASE_URL")
     tab.send("Hi")
     tab.ends("interrupted", "model_unavailable")

@@ -149,7 +149,7 @@ def test_an_error_goes_with_its_cause(tab, model):
     tab.box.fill("Next")
     tab.box.press("Enter")
     expect(tab.error).to_contain_text("Wait for this answer")
-    model.next_call().finish()
+    model.next_call().say("Yes").finish()
     expect(tab.error).to_be_empty()
 
     file = {
@@ -183,7 +183,7 @@ def test_a_refusal_goes_when_the_answer_in_another_chat_ends(alice, open_chat, m
     expect(tab.error).to_contain_text("one of your running answers")
     tab.refreshed()
     expect(tab.error).to_contain_text("one of your running answers")
-    model.next_call().finish()
+    model.next_call().say("Yes").finish()
     expect(tab.error).to_be_empty()
 
 

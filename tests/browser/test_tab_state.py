@@ -127,7 +127,7 @@ def test_sending_leaves_another_tabs_draft_for_after_it_has_closed(
     closing.page.close()
     heir = open_chat(conversation)
     expect(heir.box).to_have_value("For later")
-    model.next_call().finish()
+    model.next_call().say("Yes").finish()
     heir.ends("complete")
     heir.box.press("Enter")
     expect(heir.box).to_have_value("")
@@ -175,7 +175,7 @@ def test_a_reload_returns_to_an_edit_far_up_a_long_chat(open_chat):
 def test_an_edit_can_remove_a_file(alice, open_tab, server, model):
     ids = [alice.upload(f"{n}.txt", f"Inside {n}").json()["file"]["id"] for n in "ab"]
     page = alice.send("Look", attachment=ids)
-    model.next_call().finish()
+    model.next_call().say("Yes").finish()
     tab = open_tab(server.url + page.path)
     tab.link("Edit").click()
     tab.button("Remove b.txt").click()

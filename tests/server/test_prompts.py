@@ -65,13 +65,13 @@ def test_instructions_reach_each_protocol_in_its_own_form(start_server, model):
     alice = Client(server.url, cookies_for("alice"))
     alice.http.post("/settings/", data={"instructions": "Be brief."})
     page = alice.send("Hi", instructions="In French.", model="anthropic:alpha")
-    assert model.next_call().body["system"] == "Be brief.\n\nIn French."
+    assert model.next_call().system.startswith("Be brief.\n\nIn French.\n\nToday")
     page = alice.stop(page)
 
     changed = {"title": "Hi", "instructions": "In Greek."}
     alice.http.post(f"{page.path}options/", data=changed)
     alice.send("Once more", page)
-    assert model.next_call().turns[0] == ("system", "Be brief.\n\nIn Greek.")
+    assert model.next_call().system.startswith("Be brief.\n\nIn Greek.\n\nToday")
 
 
 def test_instructions_that_are_too_long_are_refused_and_kept(alice):

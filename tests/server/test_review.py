@@ -99,7 +99,7 @@ def test_a_reference_leads_to_the_facts_and_every_branch(
     page = alice.send("My question")
     model.next_call().say("**First** try").finish()
     page = alice.retry(alice.ended(page))
-    model.next_call().refuse(400, '{"error": "<b>No</b>"}', {"Request-Id": "req_7"})
+    model.next_call().refuse(405, '{"error": "<b>No</b>"}', {"Request-Id": "req_7"})
     page = alice.ended(page)
     reference = page.answer.article.select_one(".note small").text
     assert "<b>No" not in page.html.text

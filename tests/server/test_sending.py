@@ -39,7 +39,7 @@ def test_a_repeated_send_has_one_effect(alice, model):
     with ThreadPoolExecutor(4) as threads:
         pages = list(threads.map(lambda _: alice.send("Hi", form), range(4)))
     assert len({page.answer.id for page in pages}) == 1
-    model.next_call().finish()
+    model.next_call().say("Yes").finish()
     alice.ended(pages[0])
     assert (Message.objects.count(), len(model.calls)) == (2, 1)
 

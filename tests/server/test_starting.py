@@ -35,7 +35,8 @@ def test_a_request_is_answered_once_however_often_it_is_made(start, model):
 
     call = model.next_call()
     assert call.body["model"] == "beta"
-    assert call.turns == [("system", "Be brief."), ("user", "Hi")]
+    assert call.system.startswith("Be brief.\n\nToday")
+    assert call.turns == [("user", "Hi")]
     call.say("Hello").finish()
     assert until(
         Message.objects.filter(status="complete", id=answer.id).first

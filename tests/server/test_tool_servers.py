@@ -47,7 +47,7 @@ def assert_bob_is_answered_meanwhile(server, model):
 
 def test_answers_that_wait_for_a_list_of_tools_hold_no_thread(server, alice, model):
     page = alice.send("Hi")
-    model.next_call().finish()
+    model.next_call().say("Yes").finish()
     page = alice.ended(page)
     Conversation.objects.update(tools=["odd__tool"])
     for _ in range(DEFAULT_THREADS):

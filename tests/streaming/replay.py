@@ -5,11 +5,16 @@ from streaming.generation import Generation
 from streaming.limits import Tuning
 from streaming.prompt import Prompt
 from streaming.providers.anthropic_stream import Messages
+from streaming.providers.chat_stream import ChatCompletions
 from streaming.providers.http import decode
-from streaming.providers.openai_stream import ChatCompletions
+from streaming.providers.responses_stream import ResponseEvents
 from tests.support.waiting import run
 
-DIALECTS = {"openai": ChatCompletions, "anthropic": Messages}
+DIALECTS = {
+    "openai": ChatCompletions,
+    "anthropic": Messages,
+    "responses": ResponseEvents,
+}
 
 
 class Replay:

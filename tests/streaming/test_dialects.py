@@ -7,12 +7,9 @@ import pytest
 from streaming import limits
 from streaming.deltas import Reasoning, Text, ToolCall, Usage
 from tests.streaming.replay import Replay, byte_by_byte, whole
+from tests.support.replies import data, event
 
 DONE = b"data: [DONE]\n\n"
-
-
-def data(**fields):
-    return f"data: {json.dumps(fields)}\n\n".encode()
 
 
 def delta(**fields):
@@ -27,10 +24,6 @@ def call(name=None, arguments=None, **fields):
     return delta(
         tool_calls=[{"function": {"name": name, "arguments": arguments}, **fields}]
     )
-
-
-def event(name, **fields):
-    return f"event: {name}\n".encode() + data(type=name, **fields)
 
 
 def block(index, **fields):
@@ -66,6 +59,13 @@ ENDINGS = [
     ("openai", HI + b'data: {"choi', "truncated_record"),
     ("openai", HI + finish("length") + finish("stop") + DONE, "length"),
     ("openai", HI + finish("content_filter") + DONE, "content_filter"),
+    ("openai", HI + finish("content_filter: RECITATION") + DONE, "content_filter"),
+    ("openai", HI + finish("SAFETY") + DONE, "content_filter"),
+    (
+        "openai",
+        HI + finish("function_call_filter: MALFORMED_FUNCTION_CALL") + DONE,
+        "upstream_error",
+    ),
     ("openai", HI + finish("error") + DONE, "upstream_error"),
     (
         "openai",
@@ -175,6 +175,7 @@ def test_anthropic_blocks_and_cumulative_usage():
         [
             event("message_start", message={"usage": usage}),
             more(0, type="thinking_delta", thinking="Hm"),
+            more(0, type="signature_delta", signature="s"),
             block(1, type="server_tool_use", id="s", name="search"),
             more(1, type="input_json_delta", partial_json="{}"),
             block(2, type="tool_use", id="t", name="now"),
@@ -186,9 +187,12 @@ def test_anthropic_blocks_and_cumulative_usage():
     )
     assert replay.parts[:-1] == [Reasoning("Hm"), ToolCall("{}", 0, "t", "now")]
     assert json.loads(replay.said("echo")) == {
-        "thinking": [{"type": "thinking", "thinking": "Hm"}]
+        "blocks": [
+            {"type": "thinking", "thinking": "Hm", "signature": "s"},
+            {"type": "tool_use"},
+        ]
     }
-    assert replay.usage == Usage(15, 9)
+    assert replay.usage == Usage(15, 9, cached_tokens=10)
 
 
 def test_nuls_and_surrogates_become_storable_and_an_emoji_stays_whole():

@@ -109,7 +109,7 @@ def test_it_waits_as_long_as_it_is_told_to(ask, model):
     first = model.next_call()
     refused_at = time.monotonic()
     first.refuse(429, headers={"Retry-After": "1"})
-    model.next_call().finish()
+    model.next_call().say("Yes").finish()
     assert time.monotonic() - refused_at >= 1
 
 
@@ -140,7 +140,7 @@ def test_retry_after_in_every_form():
         (429, {}, {"Retry-After": "3600"}, "rate_limited"),
         (500, {}, {"x-should-retry": "false"}, "upstream_error"),
         (400, {"message": "prompt is too long: 9 > 8"}, {}, "context_overflow"),
-        (400, {"message": "bad"}, {}, "upstream_error"),
+        (405, {"message": "bad"}, {}, "upstream_error"),
         (200, {"message": "not a stream"}, {}, "upstream_error"),
         (401, {"message": f"Wrong key {KEY}"}, {}, "key_refused"),
         (404, {}, {}, "model_unavailable"),
@@ -184,7 +184,7 @@ def test_each_deadline_closes_the_socket(ask, model, setting, keep_going, detail
 def test_the_idle_deadline_does_not_cover_the_first_token(ask, model):
     result, call = ask(idle_seconds=0.1), model.next_call()
     assert not call.hung_up(wait=0.5)
-    call.finish()
+    call.data(choices=[{"delta": {"content": "Hi"}, "finish_reason": "stop"}]).close()
     assert result()[1].reason is None
 
 

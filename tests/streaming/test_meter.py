@@ -7,7 +7,7 @@ PROMPT = Prompt("m", [Turn("user", "word" * 10)], instructions="rule" * 2)
 
 def tokens(meter):
     usage = meter.usage
-    return usage.input_tokens, usage.output_tokens, usage.is_estimated
+    return usage.tokens.input_tokens, usage.tokens.output_tokens, usage.is_estimated
 
 
 def asked():

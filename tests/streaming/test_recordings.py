@@ -7,7 +7,7 @@ import pytest
 from streaming.deltas import Usage
 from tests.streaming.replay import Replay, byte_by_byte, whole
 
-RECORDINGS = 27
+RECORDINGS = 38
 REASONS = {
     "anthropic-anthropic-length-in-tool-call": "length",
     "anthropic-llamacpp-error-midstream": "context_overflow",
@@ -16,6 +16,8 @@ REASONS = {
     "openai-llamacpp-error-midstream": "context_overflow",
     "openai-openai-length": "length",
     "openai-openrouter-error-after-finish": "upstream_error",
+    "responses-openai-failed-quota": "quota_exhausted",
+    "responses-openai-incomplete-in-tool-call": "length",
 }
 # The SDK raises on this error chunk before it yields the usage that is in it.
 USAGES = {
@@ -26,7 +28,7 @@ USAGES = {
 @pytest.mark.parametrize("cut", [whole, byte_by_byte])
 @pytest.mark.parametrize("number", range(RECORDINGS))
 def test_a_recording_gives_its_expected_outcome(shared_data, number, cut):
-    paths = sorted((shared_data / "recordings").glob("*.sse"))
+    paths = sorted(shared_data.glob("recordings*/*.sse"))
     assert len(paths) == RECORDINGS
     path = paths[number]
     expected = json.loads(path.with_suffix(".json").read_bytes())
@@ -38,9 +40,12 @@ def test_a_recording_gives_its_expected_outcome(shared_data, number, cut):
     )
     assert replay.said("reasoning") == expected["reasoning"]
     assert replay.calls == [(c["name"], c["arguments"]) for c in expected["tool_calls"]]
-    assert replay.finish == expected["finish"]
+    assert replay.finish == expected.get("incomplete_reason", expected["finish"])
     usage = USAGES.get(path.stem, expected["usage"])
-    assert replay.usage == (usage and Usage(**usage))
+    counted = replay.usage and Usage(
+        replay.usage.input_tokens, replay.usage.output_tokens
+    )
+    assert counted == (usage and Usage(**usage))
     assert replay.outcome.reason == REASONS.get(path.stem)
     if expected["error"]:
         assert expected["error"]["message"] in replay.outcome.detail

@@ -6,7 +6,7 @@ from itertools import product
 from unittest.mock import patch
 
 from streaming import sse
-from streaming.providers import openai_stream
+from streaming.providers import chat_stream
 from streaming.reasons import StreamError
 from tests.streaming.test_sse import decode
 from tests.support.sse_cases import LIMIT
@@ -61,7 +61,7 @@ def test_records_that_are_whole_in_a_chunk():
 def read(chunk):
     record = sse.Record("message", json.dumps(chunk))
     try:
-        return list(openai_stream.ChatCompletions().read(record))
+        return list(chat_stream.ChatCompletions().read(record))
     except StreamError as error:
         return error.reason
 
@@ -72,5 +72,5 @@ def test_a_record_that_is_only_text():
         for delta, word, extra in product(DELTAS, [None, "", "stop", 0], EXTRAS)
     ]
     quick = [read(chunk) for chunk in chunks]
-    with patch.object(openai_stream, "_only_text", lambda _: ""):
+    with patch.object(chat_stream, "_only_text", lambda _: ""):
         assert quick == [read(chunk) for chunk in chunks]

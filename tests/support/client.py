@@ -84,8 +84,8 @@ class Client:
     def stop(self, page):
         return Page(self.http.post(f"/answers/{page.answer.id}/stop/"))
 
-    def retry(self, page):
-        return self._ask(page, f"/answers/{page.answer.id}/retry/")
+    def retry(self, page, **fields):
+        return self._ask(page, f"/answers/{page.answer.id}/retry/", **fields)
 
     def go_on(self, page):
         return self._ask(page, f"/answers/{page.answer.id}/continue/")

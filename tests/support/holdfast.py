@@ -25,6 +25,7 @@ def usual_settings_for(database, model):
         "SECRET_KEY": SECRET_KEY,
         "CHAT_OPENAI_BASE_URL": f"{model.url}/v1",
         "CHAT_OPENAI_MODELS": "alpha,beta",
+        "CHAT_TITLE_MODEL": "off",  # or each chat would bring one more call
     }
 
 

@@ -1,4 +1,7 @@
-"""The mock model server. A test plays the model, one call and one delta at a time."""
+"""The mock model server. A test plays the model, one call and one delta at a time.
+
+It refuses what breaks a protocol, or the rules of the provider that a test names.
+"""
 
 import json
 import queue
@@ -8,13 +11,14 @@ import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.support import provider_rules, replies
 from tests.support.waiting import PATIENCE
 
 _RECEIPT = {"X-Request-Id": "req_42"}
 
 
 class Call:
-    """One request, in either protocol, which stays silent until it is told to speak."""
+    """One request, in any protocol, which stays silent until it is told to speak."""
 
     def __init__(self, handler):
         self.path = handler.path
@@ -22,64 +26,57 @@ class Call:
         self.body = json.loads(handler.rfile.read(int(self.headers["Content-Length"])))
         self.over = threading.Event()
         self._socket = handler.connection
-        self._anthropic = self.path.endswith("/messages")
+        endings = {"/messages": "messages", "/responses": "responses"}
+        self.protocol = endings.get(self.path[self.path.rindex("/") :], "chat")
+        is_signed = handler.server.rules is not None
+        self._reply = replies.REPLIES[self.protocol](self.body, is_signed=is_signed)
         self._started = False
 
     @property
     def turns(self):
-        return [(turn["role"], turn["content"]) for turn in self.body["messages"]]
+        """Without the system's."""
+        messages = self.body.get("messages") or self.body["input"]
+        return [
+            (turn["role"], turn["content"])
+            for turn in messages
+            if turn.get("role", "system") != "system"
+        ]
+
+    @property
+    def system(self):
+        body = self.body
+        if self.protocol == "chat":
+            return "".join(
+                m["content"] for m in body["messages"] if m["role"] == "system"
+            )
+        return body.get("system") or body.get("instructions", "")
+
+    @property
+    def results(self):
+        """What tools gave back, in Chat Completions."""
+        return [text for role, text in self.turns if role == "tool"]
 
     def say(self, *texts):
         for text in texts:
-            if self._anthropic:
-                delta = {"type": "text_delta", "text": text}
-                self.event("content_block_delta", index=1, delta=delta)
-            else:
-                self.data(choices=[{"delta": {"content": text}}])
+            self._send(self._reply.say(text))
         return self
 
     def think(self, text):
-        if self._anthropic:
-            delta = {"type": "thinking_delta", "thinking": text}
-            return self.event("content_block_delta", index=0, delta=delta)
-        return self.data(choices=[{"delta": {"reasoning_content": text}}])
+        return self._send(self._reply.think(text))
 
     def use(self, name, arguments, index=0):
         """Start a call, or with no name go on with its arguments."""
         text = arguments if isinstance(arguments, str) else json.dumps(arguments)
-        if not self._anthropic:
-            function = {"name": name, "arguments": text}
-            fragment = {"index": index, "id": f"id{index}", "function": function}
-            return self.data(choices=[{"delta": {"tool_calls": [fragment]}}])
-        if name:
-            block = {"type": "tool_use", "id": f"id{index}", "name": name}
-            self.event("content_block_start", index=2 + index, content_block=block)
-        delta = {"type": "input_json_delta", "partial_json": text}
-        return self.event("content_block_delta", index=2 + index, delta=delta)
-
-    @property
-    def results(self):
-        """What tools gave back, in the OpenAI protocol."""
-        return [text for role, text in self.turns if role == "tool"]
+        return self._send(self._reply.use(name, text, index))
 
     def finish(self, word=None):
-        if self._anthropic:
-            delta = {"stop_reason": word or "end_turn"}
-            usage = {"input_tokens": 7, "output_tokens": 3}
-            self.event("message_delta", delta=delta, usage=usage)
-            self.event("message_stop")
-        else:
-            self.data(choices=[{"delta": {}, "finish_reason": word or "stop"}])
-            self.data(choices=[], usage={"prompt_tokens": 7, "completion_tokens": 3})
-            self.raw(b"data: [DONE]\n\n")
-        self.close()
+        self._send(self._reply.finish(word)).close()
 
     def data(self, **fields):
-        return self.raw(f"data: {json.dumps(fields)}\n\n".encode())
+        return self.raw(replies.data(**fields))
 
     def event(self, name, **fields):
-        data = json.dumps({"type": name, **fields})
-        return self.raw(f"event: {name}\ndata: {data}\n\n".encode())
+        return self.raw(replies.event(name, **fields))
 
     def raw(self, data):
         if not self._started:
@@ -107,6 +104,11 @@ class Call:
             return self._socket.recv(1, socket.MSG_PEEK) == b""
         return True
 
+    def _send(self, records):
+        for record in records:
+            self.raw(record)
+        return self
+
     def _start(self, status, headers):
         self._started = True
         lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
@@ -129,7 +131,10 @@ class ModelServer(ThreadingHTTPServer):
 
     def forget(self):
         self.calls = []
-        self.listing = (200, ["alpha", "beta"])
+        self.refused = []  # by the rules, with the error of each
+        self.rules = None
+        self.listing = (200, ["alpha", "beta"])  # names, or whole entries
+        self.pages = {}  # other paths' JSON
         self.waiting = queue.Queue()
 
     def next_call(self):
@@ -150,17 +155,26 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         call = Call(self)
+        for rule in filter(None, [provider_rules.protocol, self.server.rules]):
+            for status, error in rule(call):
+                print("The mock model refuses a call:", error)
+                self.server.refused.append((call, error))
+                call.refuse(status, json.dumps(error))
+                return
         self.server.calls.append(call)
         self.server.waiting.put(call)
         call.over.wait()
 
     def do_GET(self):
         self.server.listed_with = self.headers
-        status, names = self.server.listing
+        status, models = self.server.listing
+        page = {"data": [{"id": m} if isinstance(m, str) else m for m in models]}
+        if self.path in self.server.pages:
+            status, page = 200, self.server.pages[self.path]
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
-        self.wfile.write(json.dumps({"data": [{"id": n} for n in names]}).encode())
+        self.wfile.write(json.dumps(page).encode())
 
     def log_message(self, *args):
         pass

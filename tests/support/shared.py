@@ -45,7 +45,7 @@ class SharedSite:
         """Each call is refused or cut, which ends its answer with no second try."""
         for call in self.model.calls:
             if not call.over.is_set():
-                call.refuse(400)
+                call.refuse(401)
         return not live.execute(_RUNNING).fetchall()
 
     def _restore(self, live):

@@ -1,6 +1,7 @@
 import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 # Only a failing test ever waits this long.
 PATIENCE = 30
@@ -20,6 +21,14 @@ def on_a_thread(work, *arguments):
     """For what needs an event loop of its own: Playwright keeps one on this thread."""
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(work, *arguments).result()
+
+
+def in_background(work):
+    """Start it, and return a function that waits for its result."""
+    thread = ThreadPoolExecutor(1)
+    future = thread.submit(work)
+    thread.shutdown(wait=False)
+    return partial(future.result, PATIENCE)
 
 
 def run(coroutine):

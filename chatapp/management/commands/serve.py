@@ -65,7 +65,7 @@ class Command(BaseCommand):
         if local := menu.local_among(self._providers):
             local.start()
         elif not self._providers:
-            self._say(str(menu.HOW_TO_CONNECT))
+            self._say('No model is set up. Sign in, and press "Connect a model".')
 
     def _say(self, line: str) -> None:
         self.stdout.write(line)

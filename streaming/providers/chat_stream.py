@@ -10,28 +10,13 @@ from streaming.deltas import (
     Reasoning,
     Text,
     ToolCall,
-    Usage,
 )
 from streaming.providers import errors
-from streaming.providers.fields import Json, count, get, objects, parse
+from streaming.providers.fields import Json, get, objects, parse
+from streaming.providers.finishes import finish
+from streaming.providers.openai_usage import usage_in
 from streaming.providers.thoughts import Thoughts
-from streaming.reasons import Reason
 from streaming.sse import Record
-
-_CUT_SHORT = {
-    "length": Reason.LENGTH,
-    "max_tokens": Reason.LENGTH,
-    "model_length": Reason.LENGTH,
-    "content_filter": Reason.CONTENT_FILTER,
-    "abort": Reason.UPSTREAM_ERROR,
-    "canceled": Reason.UPSTREAM_ERROR,
-    "error": Reason.UPSTREAM_ERROR,
-    "insufficient_system_resource": Reason.UPSTREAM_ERROR,
-}
-
-
-def finish(word: str) -> Finish:
-    return Finish(word, _CUT_SHORT.get(word))
 
 
 class ChatCompletions:
@@ -62,9 +47,7 @@ class ChatCompletions:
             if word := get(choice, "finish_reason", str):
                 yield from self._finish(finish(word))
         if usage := get(chunk, "usage", dict) or get(groq, "usage", dict):
-            yield Usage(
-                count(usage, "prompt_tokens"), count(usage, "completion_tokens")
-            )
+            yield usage_in(usage, "prompt_tokens", "completion_tokens")
         if error := chunk.get("error") or groq.get("error"):
             raise errors.reported(json.dumps(error, ensure_ascii=False))
 

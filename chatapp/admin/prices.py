@@ -1,0 +1,28 @@
+"""Warning an admin that a cost budget does not count an unpriced model."""
+
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpRequest
+from django.utils.translation import gettext
+
+from chatapp.catalog.menu import Menu
+from chatapp.spending.models import Allowance
+from chatapp.web.access import user_of
+
+_NAMED = 5
+
+
+def warn_of_unpriced_models(request: HttpRequest) -> None:
+    """Call it outside any transaction, since it may wait for a provider's list."""
+    budgets = Allowance.objects.exclude(Q(daily_cost=None) & Q(monthly_cost=None))
+    may_see = request.user.has_perm("spending.view_allowance")
+    if not (request.method == "GET" and may_see and budgets.exists()):
+        return
+    offers = Menu(user_of(request), of_anyone=True).offers.values()
+    if keys := [o.key for o in offers if o.profile.is_enabled and o.prices is None]:
+        names = ", ".join(keys[:_NAMED]) + (", …" if keys[_NAMED:] else "")
+        warning = gettext(
+            "Cost budgets do not count unpriced models (%(count)d): %(names)s. "
+            "Give them prices under Models, or set a budget in tokens."
+        )
+        messages.warning(request, warning % {"count": len(keys), "names": names})

@@ -1,0 +1,1 @@
+"""Work for later, as rows that any process can claim."""

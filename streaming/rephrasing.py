@@ -1,0 +1,163 @@
+"""What to ask next when a model has refused, so that no chat is stuck for good.
+
+A refusal that names its cause gets that cause's remedy. For any other we guess, one
+kind of thing at a time, so that the answer goes without no more than it has to.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from streaming import limits
+from streaming.prompt import Prompt
+from streaming.reasons import Reason, StreamError
+from streaming.remedies import MISSED, OUR_OWN, Remedy
+
+Change = Callable[[Prompt], Prompt]  # gives the same object if there is nothing to do
+
+_OPTIONAL = (
+    *(Remedy.NO_EXTRAS, Remedy.NO_THOUGHTS),
+    *(Remedy.NO_SCHEMA, Remedy.NO_PARAMETERS),
+)
+_ALL_BUT_THE_WORDS = (*_OPTIONAL, Remedy.NO_OLD_IMAGES, Remedy.NO_TOOLS)
+_UNIONS = {"oneOf", "allOf", "anyOf"}
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """What to do from the start next time, in place of being refused again."""
+
+    remedies: frozenset[Remedy] = frozenset()
+    most_tokens: int | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.remedies or self.most_tokens)
+
+    def __or__(self, newer: "Lessons") -> "Lessons":
+        most_tokens = newer.most_tokens or self.most_tokens
+        return Lessons(self.remedies | newer.remedies, most_tokens)
+
+    def applied_to(self, prompt: Prompt) -> Prompt:
+        prompt = with_remedies(prompt, sorted(self.remedies))
+        return prompt.within(self.most_tokens) if self.most_tokens else prompt
+
+
+class Rephrasing:
+    """For one generation. `prompt` is the form to ask now."""
+
+    def __init__(self, prompt: Prompt) -> None:
+        self.prompt = self._first = prompt
+        self._unguessed = prompt  # changed only as the provider has asked
+        self._refused: list[tuple[frozenset[Remedy], int]] = []
+        self._guesses: list[Change] = []
+        self._for_this_chat: set[Remedy] = set()
+
+    def try_after(self, error: StreamError) -> bool:
+        """Move on to another form, or say that there is none."""
+        self._refused.append(_form_of(self.prompt))
+        if len(self._refused) >= limits.FORMS:
+            return False
+        return self._follow(error) or self._guess(error)
+
+    @property
+    def left_out(self) -> list[Remedy]:
+        """What the answer should say that it went without."""
+        remedies = self.prompt.remedies
+        worth_saying = MISSED | (OUR_OWN - self._first.remedies)
+        return [remedy for remedy in Remedy if remedy in remedies & worth_saying]
+
+    def lessons(self) -> tuple[Lessons, Lessons]:
+        """For every chat with this model, and for this one, if `prompt` was taken."""
+        named = self._unguessed.remedies - self._first.remedies - {Remedy.NO_THOUGHTS}
+        guessed = self.prompt.remedies - self._unguessed.remedies
+        if _plainest in self._guesses or Remedy.NO_THOUGHTS in guessed:
+            guessed = frozenset()  # the cause may be any of them, or gone by next time
+        general = named - self._for_this_chat
+        if guessed == {Remedy.NO_EXTRAS}:
+            general |= guessed
+        most_tokens = None
+        if self.prompt.trimmed and self._refused:
+            too_many = [n for _, n in self._refused if n > self.prompt.tokens]
+            most_tokens = min(too_many, default=0) * 3 // 4 or None
+        return Lessons(general), Lessons((named | guessed) - general, most_tokens)
+
+    def _follow(self, error: StreamError) -> bool:
+        change: Change
+        if error.reason is Reason.CONTEXT_OVERFLOW:
+            change = Prompt.halved
+        elif error.remedy:
+            change = partial(with_remedies, remedies=[error.remedy])
+            if error.reason is Reason.TOO_MANY_IMAGES:
+                self._for_this_chat.add(error.remedy)
+        else:
+            return False
+        if (changed := change(self.prompt)) is self.prompt:
+            return False
+        self.prompt, self._unguessed = changed, change(self._unguessed)
+        return True
+
+    def _guess(self, error: StreamError) -> bool:
+        guesses: Iterable[Change] = _GUESSES if error.is_bad_request else ()
+        if error.reason is Reason.NO_ANSWER:  # which is how LM Studio overflows
+            guesses = (Prompt.halved, _without_history)
+        for guess in guesses:
+            plainer = guess(self._unguessed)
+            if guess not in self._guesses and _form_of(plainer) not in self._refused:
+                self._guesses.append(guess)
+                self.prompt = plainer
+                return True
+        return False
+
+
+def with_remedies(prompt: Prompt, remedies: Iterable[Remedy]) -> Prompt:
+    """It notes only those that change something, so an answer's note is true."""
+    for remedy in remedies:
+        if remedy not in prompt.remedies and (changed := _changed(prompt, remedy)):
+            prompt = replace(changed, remedies=prompt.remedies | {remedy})
+    return prompt
+
+
+def _changed(prompt: Prompt, remedy: Remedy) -> Prompt | None:
+    match remedy:
+        case Remedy.NO_OLD_IMAGES:
+            has_images = any(turn.images for turn in prompt.history)
+            return prompt.without_old_images() if has_images else None
+        case Remedy.NO_TOOLS:
+            return replace(prompt, tools=()) if prompt.tools else None
+        case Remedy.NO_UNION_TOOLS:
+            plain = [t for t in prompt.tools if not _UNIONS & t.parameters.keys()]
+            has_unions = len(plain) < len(prompt.tools)
+            return replace(prompt, tools=plain) if has_unions else None
+        case Remedy.NO_SCHEMA:
+            is_sent = prompt.schema is not None and prompt.sends_schema
+            return replace(prompt, sends_schema=False) if is_sent else None
+        case Remedy.NO_PARAMETERS:
+            return replace(prompt, parameters={}) if prompt.parameters else None
+        case Remedy.NO_THOUGHTS:
+            has_thoughts = any(turn.provider_state for turn in prompt.question)
+            return prompt.without_thoughts() if has_thoughts else None
+        case Remedy.COMPLETION_TOKENS:
+            return replace(prompt, output_parameter="max_completion_tokens")
+    return prompt  # its protocol looks for it in `remedies`
+
+
+def _form_of(prompt: Prompt) -> tuple[frozenset[Remedy], int]:
+    return prompt.remedies, prompt.tokens
+
+
+def _without_history(prompt: Prompt) -> Prompt:
+    return prompt.within(0)
+
+
+def _plainest(prompt: Prompt) -> Prompt:
+    return with_remedies(_without_history(prompt), _ALL_BUT_THE_WORDS)
+
+
+_GUESSES: tuple[Change, ...] = (
+    partial(with_remedies, remedies=_OPTIONAL),
+    partial(with_remedies, remedies=[Remedy.NO_OLD_IMAGES]),
+    Prompt.halved,
+    partial(with_remedies, remedies=[Remedy.NO_TOOLS]),
+    partial(with_remedies, remedies=_ALL_BUT_THE_WORDS),  # there may be two causes
+    _plainest,
+)
