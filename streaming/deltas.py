@@ -4,10 +4,8 @@ A part of an answer is the sum of its deltas, so the same types serve as both.
 """
 
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
-
-from streaming.reasons import Reason
 
 
 @dataclass(frozen=True)
@@ -97,35 +95,6 @@ class Unknown:
     text: str = ""
 
 
-@dataclass(frozen=True)
-class Usage:
-    """Totals so far, so a later one replaces an earlier one."""
-
-    input_tokens: int
-    output_tokens: int
-    cached_tokens: int = 0  # among the input, as is the next
-    cache_write_tokens: int = 0
-    reasoning_tokens: int = 0  # among the output
-
-    def __add__(self, other: "Usage") -> "Usage":
-        return Usage(*map(sum, zip(astuple(self), astuple(other), strict=True)))
-
-
-@dataclass(frozen=True)
-class Receipt:
-    """The provider's id for this request, which its support will ask for."""
-
-    request_id: str
-
-
-@dataclass(frozen=True)
-class Finish:
-    """The provider's own word for the end, and our reason if that cut the answer."""
-
-    word: str | None
-    reason: Reason | None = None
-
-
 Content = (
     Text
     | Reasoning
@@ -138,7 +107,6 @@ Content = (
     | WasReasoning
     | Unknown
 )
-Delta = Content | Usage | Receipt | Finish
 
 
 def fold(deltas: Iterable[Content]) -> list[Content]:

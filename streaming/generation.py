@@ -12,15 +12,13 @@ from streaming.deadline import Deadline
 from streaming.deltas import (
     Content,
     Data,
-    Finish,
     LeftOut,
-    Receipt,
     Text,
     ToolCall,
     Trimmed,
-    Usage,
     WasReasoning,
 )
+from streaming.events import Finish, Receipt, Usage
 from streaming.intake import Intake
 from streaming.meter import Meter, UsageReport
 from streaming.prompt import Prompt

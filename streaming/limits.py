@@ -69,16 +69,16 @@ PATCH_OPS = 10_000  # likewise
 SMALL_STEP_CHARS = 4000  # to parse, which takes up to about 30 ms
 SMALL_STEP_SECONDS = 10  # with its wait behind every other answer's
 STEPS_PER_BATCH = 25  # so that a tick's first patches leave while its last are made
-LARGE_STEPS = 2  # at once, beside the small ones
-LARGE_STEP_SECONDS = 20  # the largest answer takes about 5
-BULK_CHARS = 32 * KIB  # more is worth a process of its own
-BULK_RENDER_SECONDS = 60
+LARGE_STEPS = 2  # at once in each lane, beside the small ones
+BULK_CHARS = 32 * KIB  # more is huge, and worth a process of its own
+RENDER_SECONDS = 60  # the largest answer takes about 5, or 25 if it is all formulas
 RENDERER_MEGABYTES = 2048
 IDLE_RENDERER_SECONDS = 600  # starting it again takes 0.3 s, while a model thinks
 RECENT_VIEWS = 12  # of an answer, from steps and from pages
 IDLE_VIEW_SECONDS = 30
 VIEW_CHARS = 3_000_000  # in all answers' views; code takes about 150 bytes for each
 PLAIN_ANSWERS = 1000  # remembered as ones that fail the renderer
+PLAIN_SECONDS = 300  # after which such an answer is tried again
 
 # Markdown. Whatever exceeds one of these is shown as plain text.
 MARKDOWN_CHARS = 500_000  # more than the longest output that providers allow

@@ -5,7 +5,8 @@ import time
 from dataclasses import dataclass
 
 from streaming import limits
-from streaming.deltas import Content, Usage
+from streaming.deltas import Content
+from streaming.events import Usage
 from streaming.prompt import Prompt
 
 _NOTHING = Usage(0, 0)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 from datetime import date
 from decimal import Decimal
 
-from streaming.deltas import Usage
+from streaming.events import Usage
 
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 

@@ -24,7 +24,7 @@ def join_answers(answers: Sequence[Answer]) -> str:
         is_json = not after_calls and (is_json or Data in map(type, content))
     said = [passage for passage in passages if passage.strip()]
     if len(said) < 2:
-        return "".join(said)
+        return "".join(said).lstrip("\n")
     paragraphs = [*map(with_fence_closed, said[:-1]), said[-1]]
     return "\n\n".join(paragraph.lstrip("\n") for paragraph in paragraphs)
 

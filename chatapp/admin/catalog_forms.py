@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from chatapp.catalog import keys, validation
 from chatapp.catalog.models import LOCAL, Parameter
 from chatapp.catalog.offers import Offer
+from chatapp.stale_forms import ChangesOnly
 from chatapp.web import wording
 
 _ABILITIES = {"takes_images", "takes_tools", "takes_schemas"}
@@ -22,25 +23,8 @@ _AUTOMATIC = {
 }
 
 
-class ChangesOnlyForm(forms.ModelForm):  # type: ignore[type-arg]
-    """Saves only the fields that were changed on the page.
-
-    Or a page that was opened earlier would undo what has been set since, and so
-    might enable a model again, or open it to everyone.
-    """
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self._stored = self.fields.keys() & self.initial.keys() - {"id"}
-        for name in self._stored:
-            self.fields[name].show_hidden_initial = True
-
-    def clean(self) -> None:
-        super().clean()
-        # A script's POST does not say what it saw, so all of it counts.
-        if any(self[name].html_initial_name in self.data for name in self._stored):
-            for name in self._stored.difference(self.changed_data, self.errors):
-                self.cleaned_data[name] = self.initial[name]
+class ChangesOnlyForm(ChangesOnly, forms.ModelForm):  # type: ignore[type-arg]
+    """Or an old page might enable a model again, or open it to everyone."""
 
 
 class GroupCheckboxes(forms.CheckboxSelectMultiple):

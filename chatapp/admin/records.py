@@ -19,7 +19,9 @@ from chatapp.web.tags import cost
 from streaming.structured.tables import Table
 
 
-def _with_zone(moment: datetime) -> str:
+def _with_zone(moment: datetime | None) -> str:
+    if moment is None:
+        return "-"
     return formats.date_format(timezone.localtime(moment), "Y-m-d H:i T")
 
 
@@ -69,17 +71,25 @@ class Usage(ReadOnly):
         return records.annotate(unpriced=UNPRICED)
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        """An unpriced answer's zeros would say that it was free."""
-        fields = super().get_fields(request, obj)
-        if not (obj and obj.is_unpriced):
-            return list(fields)
-        of_money = ("_price", "held_cost")
-        kept = (name for name in fields if not str(name).endswith(of_money))
-        return ["spent" if name == "cost" else name for name in kept]
+        """Times name their zone. An unpriced answer's zeros would say it was free."""
+        shown_as = {"started_at": "started", "asked_at": "asked", "ended_at": "ended"}
+        fields = [str(name) for name in super().get_fields(request, obj)]
+        if obj and obj.is_unpriced:
+            fields = [n for n in fields if not n.endswith(("_price", "held_cost"))]
+            shown_as["cost"] = "spent"
+        return [shown_as.get(name, name) for name in fields]
 
     @admin.display(description=_("started"), ordering="started_at")
     def started(self, record: UsageRecord) -> str:
         return _with_zone(record.started_at)
+
+    @admin.display(description=_("model asked"))
+    def asked(self, record: UsageRecord) -> str:
+        return _with_zone(record.asked_at)
+
+    @admin.display(description=_("ended"))
+    def ended(self, record: UsageRecord) -> str:
+        return _with_zone(record.ended_at)
 
     @admin.display(description=_("Answer"))
     def answer(self, record: UsageRecord) -> str:

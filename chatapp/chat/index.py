@@ -10,6 +10,7 @@ from chatapp import limits
 from chatapp.chat.entry_text import EntryText, entry_text
 from chatapp.chat.models import Conversation, Message, Role, SearchEntry
 from chatapp.chat.terms import joined_terms, owner_term, query_terms
+from chatapp.connections import release_connection
 from streaming.children.child import Bounds
 from streaming.children.pool import Pool
 from streaming.children.protocol import ChildError
@@ -67,6 +68,7 @@ def _text_from_a_child(entry: SearchEntry) -> EntryText:
     assert entry.message  # a title never waits
     owner_id, message = entry.conversation.owner_id, entry.message
     arguments = (owner_id, message.content, message.role == Role.ASSISTANT)
+    release_connection()
     try:
         return _children.submit(owner_id, entry_text, *arguments).result()
     except ChildError as error:

@@ -42,23 +42,31 @@ class Readers:
         self.are_leaving = False  # they should catch up, and then try another process
         self.database = database
         self._tails = tails
-        self._feeds = WeakValueDictionary[LogTail, PatchFeed]()
+        self._feeds = WeakValueDictionary[tuple[LogTail, bool], PatchFeed]()
         self._staying: Counter[Hashable] = Counter()
 
     async def records(
-        self, answer_id: int, owner_id: int, cursor: int, ticket: Ticket
+        self,
+        answer_id: int,
+        owner_id: int,
+        cursor: int,
+        ticket: Ticket,
+        *,
+        is_plain: bool = False,
     ) -> AsyncGenerator[bytes, None]:
         with (
             self._place_for(ticket.holder) as may_stay,
             self._tails.open(answer_id) as tail,
             metrics.STREAMS.track_inprogress(),
         ):
-            feed = self._feeds.setdefault(tail, PatchFeed(tail, owner_id))
+            feed = PatchFeed(tail, owner_id, is_plain=is_plain)
+            feed = self._feeds.setdefault((tail, is_plain), feed)
             yield sse.HEARTBEAT  # proxies send no headers until there is a body
             reader = _Reader(self, feed, cursor, ticket)
-            async with aclosing(reader.records(may_stay)) as records:
-                async for record in records:
-                    yield record
+            with feed.in_use():
+                async with aclosing(reader.records(may_stay)) as records:
+                    async for record in records:
+                        yield record
 
     def send_away(self) -> None:
         self.are_leaving = True
@@ -98,7 +106,12 @@ class _Reader:
             changed, patience = tail.changed, self._ticket.check_seconds
             is_leaving = self._readers.are_leaving or not may_stay
             try:
-                frame = await self._feed.frame_after(self._cursor)
+                step = await self._feed.step_after(self._cursor)
+                while step and not step.done():
+                    await asyncio.wait([step], timeout=self._until_heartbeat())
+                    if not step.done():  # or the page would hang up on a long render
+                        yield self._heartbeat()
+                frame = step.result() if step else None
             except DatabaseAwayError:
                 frame, patience = None, limits.WATCH_SECONDS
             except UnreadableError as error:
@@ -117,11 +130,14 @@ class _Reader:
             if frame and self._cursor < tail.cursor:
                 continue
             if self._until_heartbeat() <= 0:
-                yield sse.HEARTBEAT
-                self._spoke_at = time.monotonic()
+                yield self._heartbeat()
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(patience, self._until_heartbeat())):
                     await changed.wait()
+
+    def _heartbeat(self) -> bytes:
+        self._spoke_at = time.monotonic()
+        return sse.HEARTBEAT
 
     def _until_heartbeat(self) -> float:
         interval: float = settings.TUNING.heartbeat_seconds

@@ -64,7 +64,8 @@ class AnswerRequest:
     def key(self, user: User) -> UUID:
         """The same for a repeated request. An edited one is new, and is not dropped."""
         place = (self.after, self.instead_of)
-        subject = (user.id, place, self.text, sorted(self.file_ids))
+        asked = self.model if self.text is None else self.text
+        subject = (user.id, place, asked, sorted(self.file_ids))
         return uuid5(self.request_id, repr(subject))
 
 

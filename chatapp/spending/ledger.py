@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from chatapp.spending.models import RUNNING, UsageRecord
-from streaming.deltas import Usage
+from streaming.events import Usage
 from streaming.generation import Outcome
 from streaming.meter import UsageReport
 from streaming.model_facts import Prices

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from streaming.deltas import Usage
+from streaming.events import Usage
 from streaming.model_facts import Prices
 
 RUNNING = "streaming"  # a record's status is its answer's

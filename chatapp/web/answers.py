@@ -46,7 +46,9 @@ def follow(
             return hand_off(request, _only(reset))
     ticket = SessionTicket(request.session.session_key or "", check_seconds, permission)
     readers, owner_id = runtime_of(request).readers, answer.conversation.owner_id
-    return hand_off(request, readers.records(answer.id, owner_id, cursor, ticket))
+    is_plain = form.cleaned_data["plain"]
+    records = readers.records(answer.id, owner_id, cursor, ticket, is_plain=is_plain)
+    return hand_off(request, records)
 
 
 @require_POST

@@ -54,10 +54,7 @@ def options(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
         context = {"conversation": conversation, "form": form}
         status = 400 if form.is_bound else 200
         return render(request, "dialogs/options.html", context, status=status)
-    if (
-        "title" in form.changed_data
-        and form.cleaned_data["title"] != conversation.title
-    ):
+    if form.cleaned_data["title"] != conversation.title:
         turns.rename(conversation, form.cleaned_data["title"])
     changes = form.setup
     if "pinned" in request.POST:  # the Pin button saves the rest as well

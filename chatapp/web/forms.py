@@ -69,6 +69,7 @@ class ReportForm(forms.Form):
 
 class StreamForm(forms.Form):
     cursor = forms.IntegerField(min_value=0, max_value=2**31 - 1)
+    plain = forms.BooleanField(required=False)
 
 
 def first_error(form: forms.Form) -> str:

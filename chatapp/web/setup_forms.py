@@ -11,6 +11,7 @@ from chatapp import limits
 from chatapp.catalog import toolbox
 from chatapp.catalog.menu import Menu
 from chatapp.catalog.models import Parameter
+from chatapp.stale_forms import ChangesOnly
 from chatapp.web import presets
 from chatapp.web.forms import EffortField, TypedText
 from chatapp.web.pasted_schemas import validate_schema
@@ -122,19 +123,17 @@ class SetupForm(forms.Form):
         return schema
 
 
-class OptionsForm(SetupForm):
-    # A model may write the title while the form is open, and must not be undone.
-    title = forms.CharField(
-        label=gettext_lazy("Title"),
-        max_length=limits.TITLE_CHARS,
-        show_hidden_initial=True,
-    )
+class OptionsForm(ChangesOnly, SetupForm):
+    title = forms.CharField(label=gettext_lazy("Title"), max_length=limits.TITLE_CHARS)
+
+    def untouched(self) -> set[str]:
+        return super().untouched() - ({"schema"} if self["preset"].data else set())
 
     def clean_title(self) -> str:
         return " ".join(storable(self.cleaned_data["title"]).split())
 
 
-class PreferencesForm(forms.Form):
+class PreferencesForm(ChangesOnly, forms.Form):
     instructions = _instructions_field(gettext_lazy("Instructions for every chat"))
     language = forms.ChoiceField(
         label=gettext_lazy("Language"),

@@ -9,12 +9,12 @@ from django.utils import timezone
 
 from chatapp.attachments.models import Attachment
 from chatapp.chat.models import Call, Conversation, Message, Role
-from chatapp.chat.rendering import html_parts
+from chatapp.chat.rendering import rendered
 from chatapp.chat.tree import Tree
 from chatapp.web import wording
 from chatapp.web.place import Place
 from streaming.deltas import ToolCall
-from streaming.renderer.jobs import Facts, Parts
+from streaming.renderer.jobs import Facts, Page
 from streaming.structured.parsing import parse
 from streaming.structured.tables import main_table
 
@@ -24,13 +24,13 @@ class Shown:
     """A message in its place on the page."""
 
     message: Message
-    parts: Parts
+    page: Page
     versions: list[int]
 
     @property
     def parts_with_calls(self) -> Iterator[tuple[str, str, Facts, Call | None]]:
         calls = iter(self.message.calls.all())
-        for kind, html, facts in self.parts:
+        for kind, html, facts in self.page.parts:
             yield (
                 kind,
                 html,
@@ -96,9 +96,9 @@ def load(conversation: Conversation, place: Place) -> Thread:
     )
     messages = [by_id[id_] for id_ in window]
     answers = [m for m in messages if m.role == Role.ASSISTANT]
-    html = html_parts(answers, conversation.owner_id)
+    pages = rendered(answers, conversation.owner_id)
     return Thread(
-        [Shown(m, html.get(m.id, []), tree.versions_of(m.id)) for m in messages],
+        [Shown(m, pages.get(m.id, Page()), tree.versions_of(m.id)) for m in messages],
         leaf=by_id[path[-1]],
         has_earlier=window[0] != path[0],
         has_later=window[-1] != path[-1],

@@ -133,6 +133,9 @@ SCRIPT = {
     "unknownReason": _UNKNOWN_REASON,
     "stillAnswering": STILL_ANSWERING,
     "outOfDate": OUT_OF_DATE,
+    "hadArrived": _(
+        "Your message had arrived after all. What you changed since has not been sent."
+    ),
     "tooLong": TOO_LONG,
     "fileTooLarge": FILE_TOO_LARGE,
     "tooManyFiles": TOO_MANY_FILES,

@@ -5,12 +5,15 @@ import { find } from "./dom.js";
 import { swap } from "./merge.js";
 import { tab } from "./tab.js";
 
+/** @import { Page } from "./page.js" */
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Field */
 
-export function enableChoices() {
+/** @param {Page} page */
+export function enableChoices(page) {
   pickConnectedModel();
   showModel();
   find("#models").addEventListener("input", () => {
+    page.keepBranch();
     tab.pick({ model: modelMenu()?.value });
     tab.update({});
     showEffort();

@@ -1,7 +1,8 @@
 // Shows the small pages that `data-dialog` links lead to, without leaving the chat.
 
-import { find } from "./dom.js";
+import { announce, find } from "./dom.js";
 import { dropDrafts } from "./drafts.js";
+import { keepChanges } from "./form-drafts.js";
 import { Refusal } from "./refusal.js";
 import { fieldsOf, requestPage } from "./requests.js";
 
@@ -9,15 +10,12 @@ import { fieldsOf, requestPage } from "./requests.js";
 
 const dialog = /** @type {HTMLDialogElement} */ (find("dialog"));
 
-/** @type {Map<string, HTMLElement>} those that Esc closed with changes in them, by path */
-const unsaved = new Map();
-
 /**
  * @param {Page} page
  * @param {HTMLAnchorElement} link
  */
 export async function openDialog(page, { href, pathname }) {
-  dialog.replaceChildren(unsaved.get(pathname) ?? (await fetchSection(page, href, pathname)));
+  dialog.replaceChildren(await fetchSection(page, href, pathname));
   if (!dialog.open) dialog.showModal();
   find(".field :is(input, select, textarea), [data-cancel]", dialog).focus();
 }
@@ -29,11 +27,11 @@ export async function openDialog(page, { href, pathname }) {
  */
 async function fetchSection(page, href, path) {
   const section = find("#dialog", (await requestPage(href)).html);
+  const forgetChanges = keepChanges(find("form", section), path);
   const close = () => {
-    unsaved.delete(path);
+    forgetChanges();
     dialog.close();
   };
-  section.addEventListener("input", () => unsaved.set(path, section));
   find("[data-cancel]", section).addEventListener("click", (event) => {
     event.preventDefault();
     close();
@@ -70,7 +68,7 @@ async function submitOnce(section, send) {
  */
 async function submit(page, { target, submitter }, close) {
   const form = /** @type {HTMLFormElement} */ (target);
-  const { leaves, deletes } = form.dataset;
+  const { leaves, deletes, done } = form.dataset;
   const body = fieldsOf(form, submitter);
   if (leaves) await page.post(form.action, body);
   else await requestPage(form.action, { method: "POST", body });
@@ -79,4 +77,14 @@ async function submit(page, { target, submitter }, close) {
   if (deletes === location.pathname) return location.replace("/");
   close();
   if (!leaves) await page.refresh({ always: true });
+  if (done) confirm(done);
+}
+
+/** @param {string} news for a change that the page does not show */
+function confirm(news) {
+  const notice = Object.assign(document.createElement("p"), { className: "notice greeting" });
+  document.querySelector(".greeting")?.remove();
+  document.body.prepend(notice);
+  notice.textContent = news;
+  announce(news);
 }

@@ -8,6 +8,9 @@ import { find } from "./dom.js";
 
 const PREFIX = `holdfast:draft:${find("#sign-out").dataset.user}:`;
 
+// A living tab holds a lock. Plain HTTP has none, so there a copy's age must tell.
+const ORPHANED_MS = 600_000;
+
 export class Drafts {
   #key;
   #copyKey;
@@ -24,22 +27,36 @@ export class Drafts {
     const { signal } = this.#listening;
     addEventListener("storage", (event) => this.#noticeOtherTab(event), { signal });
     addEventListener("pagehide", () => this.#markAsLeft(), { signal });
+    navigator.locks?.request(this.#copyKey, () => new Promise((end) => (signal.onabort = end)));
   }
 
   /**
    * This tab's own draft, or else the latest that another tab has left.
-   * @param {boolean} isFirstVisit then any will do, since a crash leaves no mark
    * @returns {Draft | undefined}
    */
-  load(isFirstVisit) {
-    const own = read(sessionStorage, this.#key);
-    const [other] = keysUnder(localStorage, this.#key)
-      .map((key) => ({ ...read(localStorage, key), key }))
-      .filter((copy) => isFirstVisit || copy.isLeft)
+  load() {
+    let own = read(sessionStorage, this.#key);
+    if (own?.isLeft && !localStorage.getItem(own.key)) own = null; // another tab took it on
+    const [other] = this.#copies()
+      .filter((copy) => copy.isLeft ?? true) // release 0.1.0 left no mark
       .sort((a, b) => (b.savedAt ?? 0) - (a.savedAt ?? 0));
     this.#originKey = own ? (own.key ?? this.#key) : (other?.key ?? "");
     if (own) this.save(own);
     return own ?? other;
+  }
+
+  /** A crash leaves no mark on a copy, so this makes it. Says whether there was one. */
+  async markOrphans() {
+    const unmarked = this.#copies().filter((copy) => copy.isLeft === false);
+    const held = (await navigator.locks?.query())?.held?.map(({ name }) => name);
+    const orphans = unmarked.filter(
+      ({ key, savedAt = 0 }) =>
+        key !== this.#copyKey &&
+        read(localStorage, key)?.savedAt === savedAt &&
+        (held ? !held.includes(key) : Date.now() - savedAt > ORPHANED_MS),
+    );
+    for (const copy of orphans) write(localStorage, copy.key, { ...copy, isLeft: true });
+    return orphans.length > 0;
   }
 
   /** @param {Draft | null} draft */
@@ -63,7 +80,7 @@ export class Drafts {
       sessionStorage.clear();
       this.#copy = null;
     } else if (key === this.#copyKey && !newValue) {
-      // It took our draft for a closed tab's.
+      // It took our draft for a closed tab's, or is a duplicate of this tab.
       write(localStorage, key, this.#copy);
     }
   }
@@ -71,7 +88,13 @@ export class Drafts {
   #markAsLeft() {
     if (this.#copy && localStorage.getItem(this.#copyKey)) {
       write(localStorage, this.#copyKey, { ...this.#copy, isLeft: true });
+      write(sessionStorage, this.#key, { ...this.#copy, isLeft: true });
     }
+  }
+
+  /** @returns {Copy[]} */
+  #copies() {
+    return keysUnder(localStorage, this.#key).map((key) => ({ ...read(localStorage, key), key }));
   }
 }
 

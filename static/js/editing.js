@@ -111,7 +111,10 @@ class Editor {
   /** @param {{ keepsChanges: boolean }} options Edit then brings them back */
   #close({ keepsChanges }) {
     const edit = tab.state.edits[this.#id];
-    const hasChanges = edit.text !== this.#box.defaultValue || edit.removed.length > 0;
+    const hasChanges =
+      edit.text !== this.#box.defaultValue ||
+      edit.removed.length > 0 ||
+      edit.model !== tab.state.model;
     tab.updateEdit(this.#id, keepsChanges && hasChanges ? { ...edit, isOpen: false } : null);
     this.#form.remove();
     clearErrors("refused");

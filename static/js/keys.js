@@ -9,6 +9,10 @@ const IME_KEY_CODE = 229;
 
 /** @param {Composer} composer */
 export function enableKeys(composer) {
+  let wasStoppedByKey = false;
+  // A click with no count comes from a key.
+  find("#stop").addEventListener("click", ({ detail }) => (wasStoppedByKey = detail === 0));
+  document.addEventListener("input", () => (wasStoppedByKey = false));
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (event.isComposing || !(target instanceof Element)) return;
@@ -19,7 +23,9 @@ export function enableKeys(composer) {
       if (!event.repeat) escape(target, composer);
     } else if (key === "Enter" && !event.shiftKey && isQuestionBox(target) && !isOnScreen()) {
       event.preventDefault();
-      if (!event.repeat) target.form?.requestSubmit();
+      // Just after Stop, this is the second of two presses that were meant for it.
+      const isTooSoon = target.form?.querySelector("#send:disabled") && wasStoppedByKey;
+      if (!event.repeat && !isTooSoon) target.form?.requestSubmit();
     }
   });
 }

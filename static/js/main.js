@@ -22,7 +22,7 @@ addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 function start() {
   const page = new Page();
-  enableChoices();
+  enableChoices(page);
   enableModelMenus();
   enableKeys(new Composer(page));
   guardAgainstDoubleClicks();
@@ -38,6 +38,10 @@ function start() {
   });
   if (document.querySelector("#local-model:not([data-state=ready])")) {
     import("./local-model.js").then(({ watchLocalModel }) => watchLocalModel());
+  }
+  // The word that a search has found may be in one of these.
+  for (const block of document.querySelectorAll(":target [data-part=text] details")) {
+    block.setAttribute("open", "");
   }
   document.querySelector("#chats [aria-current]")?.scrollIntoView({ block: "nearest" });
 }

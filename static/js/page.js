@@ -88,8 +88,9 @@ export class Page extends EventTarget {
    */
   async post(url, body, { isQuestion } = {}) {
     this.#running.prepare();
+    const { model } = tab.state;
     const html = await this.visit(url, { method: "POST", body });
-    tab.pick({ model: body.get("model") ?? "" });
+    if (tab.state.model === model) tab.pick({ model: body.get("model") ?? "" });
     if (isQuestion) tab.confirmSent();
     this.#showAsked(html);
   }

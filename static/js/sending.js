@@ -1,5 +1,6 @@
 // Posts a question, so that it is stored once however often a reply gets lost.
 
+import { config } from "./config.js";
 import { find } from "./dom.js";
 import { REQUEST_ID } from "./page.js";
 import { Refusal } from "./refusal.js";
@@ -19,16 +20,20 @@ export async function sendQuestion(page, url, fields, question) {
   if (inDoubt) {
     await page.revisit();
     const wasStored = !tab.state.sending;
-    if (wasStored && inDoubt.editOf === question.editOf) return;
+    if (wasStored && inDoubt.editOf === question.editOf) {
+      if (inDoubt.text === question.text) return;
+      throw new Refusal(config.words.hadArrived);
+    }
   }
-  const requestId = tab.state.sending?.requestId ?? find(REQUEST_ID).getAttribute("value") ?? "";
+  const again = tab.state.sending?.text === question.text ? tab.state.sending : null;
+  const requestId = again?.requestId ?? find(REQUEST_ID).getAttribute("value") ?? "";
   fields.set("request_id", requestId);
   tab.update({ sending: { ...question, requestId } });
   try {
     await page.post(url, fields, { isQuestion: true });
   } catch (error) {
     const isInDoubt = error instanceof Refusal && error.reason === "connection_lost";
-    if (!isInDoubt) tab.update({ sending: null });
+    tab.update({ sending: isInDoubt ? { ...question, requestId, hasFailed: true } : null });
     throw error;
   }
 }

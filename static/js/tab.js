@@ -13,6 +13,7 @@ import { Drafts, read, write } from "./drafts.js";
  * @property {string} text
  * @property {string[]} [fileIds]
  * @property {string} [editOf] the question of which it is a new version
+ * @property {boolean} [hasFailed] then what is typed after it rewords it
  *
  * @typedef {object} Draft
  * @property {string} text
@@ -46,7 +47,8 @@ class Tab extends EventTarget {
   constructor() {
     super();
     const picked = read(sessionStorage, this.#pickedKey);
-    this.#state = /** @type {Draft} */ ({ ...BLANK, ...this.#drafts.load(!picked), ...picked });
+    this.#state = /** @type {Draft} */ ({ ...BLANK, ...this.#drafts.load(), ...picked });
+    this.#drafts.markOrphans().then((found) => found && this.#isBlank && location.reload());
   }
 
   /** @returns {Readonly<Draft>} */
@@ -67,9 +69,7 @@ class Tab extends EventTarget {
   /** @param {Partial<Draft>} changes */
   update(changes) {
     this.#state = { ...this.#state, ...changes };
-    const { text, files, choices, edits } = this.#state;
-    const hasWork = text || files.length || choices.length || Object.keys(edits).length;
-    this.#drafts.save(hasWork ? this.#state : null);
+    this.#drafts.save(this.#isBlank ? null : this.#state);
   }
 
   /**
@@ -92,8 +92,12 @@ class Tab extends EventTarget {
       const hasChanged = edit && edit.text !== sending.text;
       this.updateEdit(sending.editOf, hasChanged ? { ...edit, isOpen: false } : null);
     } else {
+      const isSent = sending.hasFailed ? text === sending.text : text.startsWith(sending.text);
+      // The user has moved on, so a reload must not go back to an edit.
+      const closed = Object.entries(edits).map(([id, edit]) => [id, { ...edit, isOpen: false }]);
       this.update({
-        text: text.startsWith(sending.text) ? text.slice(sending.text.length) : text,
+        text: isSent ? text.slice(sending.text.length) : text,
+        edits: Object.fromEntries(closed),
         files: files.filter(({ id }) => !sending.fileIds?.includes(id)),
         choices: [],
       });
@@ -111,6 +115,11 @@ class Tab extends EventTarget {
     this.#drafts = new Drafts(path);
     this.update({});
     this.pick({});
+  }
+
+  get #isBlank() {
+    const { text, files, choices, edits } = this.#state;
+    return !(text || files.length || choices.length || Object.keys(edits).length);
   }
 
   get #pickedKey() {

@@ -104,7 +104,10 @@ class _Process:
             self._pending[number] = pending
             self._unsent.put(Call(number, work, in_background, self._lifetime()))
         if number == 1:
-            self._on_a_thread(self._supervise)
+            try:
+                self._on_a_thread(self._supervise)
+            except RuntimeError:  # the system allows no more threads, for now
+                self._fail_pending(None)
         return True
 
     def _lifetime(self) -> float:

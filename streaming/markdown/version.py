@@ -29,7 +29,6 @@ _SOURCES = (
     "deltas.py",
     "envelope.py",
     "markdown/**/*.py",
-    "reasons.py",
     "renderer/jobs.py",
     "renderer/view_cache.py",
     "renderer/views.py",

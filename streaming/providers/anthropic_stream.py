@@ -3,14 +3,8 @@
 import json
 from collections.abc import Iterator
 
-from streaming.deltas import (
-    Delta,
-    ProviderState,
-    Reasoning,
-    Text,
-    ToolCall,
-    Usage,
-)
+from streaming.deltas import ProviderState, Reasoning, Text, ToolCall
+from streaming.events import Delta, Usage
 from streaming.providers import errors
 from streaming.providers.fields import Json, count, get, parse
 from streaming.providers.finishes import finish

@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator
 from typing import Protocol
 
-from streaming.deltas import Delta
+from streaming.events import Delta
 from streaming.model_facts import ModelFacts
 from streaming.prompt import Prompt
 

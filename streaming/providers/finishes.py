@@ -1,6 +1,6 @@
 """Which of the providers' words for an ending mean that the answer was cut."""
 
-from streaming.deltas import Finish
+from streaming.events import Finish
 from streaming.reasons import Reason
 
 _WORDS = {

@@ -13,7 +13,8 @@ import httpx
 
 from streaming import limits, sse
 from streaming.clock import reading_clock
-from streaming.deltas import Content, Delta, Receipt
+from streaming.deltas import Content
+from streaming.events import Delta, Receipt
 from streaming.model_facts import ModelFacts
 from streaming.prompt import Prompt
 from streaming.providers import errors, fields

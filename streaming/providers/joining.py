@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from streaming.deltas import Delta, Reasoning, Text, ToolCall
+from streaming.deltas import Reasoning, Text, ToolCall
+from streaming.events import Delta
 from streaming.reasons import StreamError
 
 _Words = Text | Reasoning | ToolCall

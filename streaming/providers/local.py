@@ -14,7 +14,8 @@ from concurrent.futures import Future
 from streaming import limits
 from streaming.children.child import Bounds, Child
 from streaming.children.protocol import ChildError
-from streaming.deltas import Delta, Reasoning, Text, Usage
+from streaming.deltas import Reasoning, Text
+from streaming.events import Delta, Usage
 from streaming.model_facts import ModelFacts
 from streaming.prompt import Prompt
 from streaming.providers import chat_request, errors, local_worker

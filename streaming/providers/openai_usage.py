@@ -1,6 +1,6 @@
 """Token counts, which OpenAI's two protocols give in one shape under other names."""
 
-from streaming.deltas import Usage
+from streaming.events import Usage
 from streaming.providers.fields import Json, count
 
 

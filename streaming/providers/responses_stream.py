@@ -3,7 +3,8 @@
 import json
 from collections.abc import Hashable, Iterator
 
-from streaming.deltas import Delta, Finish, ProviderState, Reasoning, Text, ToolCall
+from streaming.deltas import ProviderState, Reasoning, Text, ToolCall
+from streaming.events import Delta, Finish
 from streaming.providers import errors
 from streaming.providers.fields import Json, get, objects, parse
 from streaming.providers.finishes import finish

@@ -5,13 +5,17 @@
 | small | in the child that keeps the views, in turn with the other small ones |
 | larger | in that child, but in the background |
 | huge, for an answer that has ended | in a pool, since no later step needs its view |
-| cut off by a child's death | again in the pool, where it can harm no other |
-| a failure there too | as plain text, and so does the rest of that answer |
+| cut off by a child's death | again in a pool, where it can harm no other |
+| a failure there too | as plain text, on a new page that asks for plain patches |
+
+Huge jobs have a lane to themselves, so that no other waits for one.
 """
 
 import asyncio
 import logging
+import math
 import threading
+import time
 from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import Future
 from functools import partial
@@ -27,6 +31,7 @@ from streaming.renderer.batches import Batches
 from streaming.renderer.jobs import (
     Declined,
     Frame,
+    Page,
     PageJob,
     Parts,
     PatchJob,
@@ -40,12 +45,20 @@ Job = TypeVar("Job")
 T = TypeVar("T")
 
 _KEEPER = Bounds(
-    limits.LARGE_STEP_SECONDS,
+    limits.RENDER_SECONDS,
     limits.RENDERER_MEGABYTES,
     idle_seconds=limits.IDLE_RENDERER_SECONDS,
     niceness=0,
 )
-_BULK = Bounds(limits.BULK_RENDER_SECONDS, limits.RENDERER_MEGABYTES)
+_ALONE = Bounds(limits.RENDER_SECONDS, limits.RENDERER_MEGABYTES)
+
+
+class _Lane:
+    """Where jobs of about one size wait."""
+
+    def __init__(self, name: str) -> None:
+        self.background = Turns(limits.LARGE_STEPS)
+        self.pool = Pool(name, _ALONE)
 
 
 class Renderer:
@@ -54,10 +67,9 @@ class Renderer:
     def __init__(self) -> None:
         self._keeper = Child("renderer", _KEEPER)
         self._small = Batches(self._submit_small)
-        self._background = Turns(limits.LARGE_STEPS)
-        self._pool = Pool("bulk renderer", _BULK)
-        self._pages: dict[tuple[int, int], Future[Parts]] = {}  # those under way
-        self._plain_from: dict[int, int] = {}  # a cursor, for each answer that fails
+        self._usual, self._huge = _Lane("spare renderer"), _Lane("bulk renderer")
+        self._pages: dict[tuple[int, int], Future[Page]] = {}  # those under way
+        self._failed_at: dict[int, float] = {}  # by answer, the oldest first
         self._lock = threading.Lock()
 
     def warm_up(self) -> None:
@@ -65,24 +77,20 @@ class Renderer:
 
     def forget(self) -> None:
         """For when answers' ids begin again, as on another database."""
-        self._plain_from.clear()
+        self._failed_at.clear()
         self._keeper.submit(views.forget)
-
-    def is_plain(self, answer_id: int, cursor: int) -> bool:
-        return cursor >= self._plain_from.get(answer_id, cursor + 1)
 
     async def patch(
         self,
         owner: Hashable,
         stretch: Stretch,
         earlier: Callable[[], Awaitable[Stretch]],
+        *,
+        is_plain: bool = False,
     ) -> Frame:
         """`earlier` reads the log up to the stretch, should it have to be replayed."""
         answer_id, reader_at = stretch.answer_id, stretch.after
-        job = PatchJob(reader_at, stretch, self.is_plain(answer_id, reader_at))
-        if job.is_plain != self.is_plain(answer_id, stretch.cursor):
-            return Frame.reset(answer_id, reader_at, "renderer_changed")
-
+        job = PatchJob(reader_at, stretch, is_plain)
         frame = await self._try_patch(owner, job)
         if isinstance(frame, Declined) and reader_at:
             job = job._replace(stretch=(await earlier()).followed_by(stretch))
@@ -91,15 +99,16 @@ class Renderer:
         if isinstance(frame, Frame):
             return frame
         try:
-            alone = self._pool.submit(owner, views.patch_from_scratch, job)
+            pool = self._lane(size_of(job.stretch.chunks)).pool
+            alone = pool.submit(owner, views.patch_from_scratch, job)
             return await asyncio.wrap_future(alone)
         except Exception as error:
-            self._give_up(answer_id, stretch.cursor, error)
+            self._give_up(answer_id, error)
             return Frame.reset(answer_id, reader_at, "renderer_changed")
 
-    def page(self, owner: Hashable, job: PageJob) -> Parts:
+    def page(self, owner: Hashable, job: PageJob) -> Page:
         """Blocks. Equal requests, such as impatient reloads, share one render."""
-        key, mine = (job.answer_id, job.cursor), Future[Parts]()
+        key, mine = (job.answer_id, job.cursor), Future[Page]()
         shared = self._pages.setdefault(key, mine)
         if shared is mine:
             try:
@@ -121,22 +130,23 @@ class Renderer:
             if stretch.ending and not stretch.after and size > limits.BULK_CHARS:
                 return Declined.NOT_SMALL
             return await asyncio.wrap_future(
-                self._in_background(owner, views.patch, job)
+                self._in_background(owner, views.patch, job, size)
             )
         except Exception as error:
             _log_if_unexpected(error)
             return Declined.FAILED
 
-    def _render_page(self, owner: Hashable, job: PageJob) -> Parts:
-        if not self.is_plain(job.answer_id, job.cursor):
+    def _render_page(self, owner: Hashable, job: PageJob) -> Page:
+        if not self._has_just_failed(job.answer_id):
             try:
-                if (parts := self._try_page(owner, job)) is not None:
-                    return parts
-                return self._pool.submit(owner, views.page_from_scratch, job).result()
+                if (parts := self._try_page(owner, job)) is None:
+                    pool = self._lane(size_of(job.content)).pool
+                    parts = pool.submit(owner, views.page_from_scratch, job).result()
+                return Page(parts)
             except Exception as error:
-                self._give_up(job.answer_id, job.cursor, error)
+                self._give_up(job.answer_id, error)
         # Only escaping is left, so this is safe here, and works with no child at all.
-        return views.page_from_scratch(job._replace(is_plain=True))
+        return Page(views.page_from_scratch(job._replace(is_plain=True)), is_plain=True)
 
     def _try_page(self, owner: Hashable, job: PageJob) -> Parts | None:
         size = size_of(job.content)
@@ -144,7 +154,7 @@ class Renderer:
             if size <= limits.SMALL_STEP_CHARS:
                 return self._keeper.submit(views.page, job).result()
             if size <= limits.BULK_CHARS or not job.ending:
-                return self._in_background(owner, views.page, job).result()
+                return self._in_background(owner, views.page, job, size).result()
         except Exception as error:
             _log_if_unexpected(error)
         return None
@@ -154,20 +164,26 @@ class Renderer:
         return self._keeper.submit(views.small_patches, jobs, seconds=seconds)
 
     def _in_background(
-        self, owner: Hashable, work: Callable[[Job], T], job: Job
+        self, owner: Hashable, work: Callable[[Job], T], job: Job, size: int
     ) -> Future[T]:
         start = partial(self._keeper.submit, work, job, in_background=True)
-        return self._background.submit(owner, start)
+        return self._lane(size).background.submit(owner, start)
 
-    def _give_up(self, answer_id: int, cursor: int, error: Exception) -> None:
+    def _lane(self, size: int) -> _Lane:
+        return self._huge if size > limits.BULK_CHARS else self._usual
+
+    def _has_just_failed(self, answer_id: int) -> bool:
+        failed_at = self._failed_at.get(answer_id, -math.inf)
+        return time.monotonic() - failed_at < limits.PLAIN_SECONDS
+
+    def _give_up(self, answer_id: int, error: Exception) -> None:
         facts = {"answer_id": answer_id, **_describe(error)}
         logger.error("an answer is shown as plain text", extra=facts)
         with self._lock:
-            self._plain_from[answer_id] = min(
-                cursor, self._plain_from.get(answer_id, cursor)
-            )
-            if len(self._plain_from) > limits.PLAIN_ANSWERS:
-                del self._plain_from[next(iter(self._plain_from))]
+            self._failed_at.pop(answer_id, None)
+            self._failed_at[answer_id] = time.monotonic()
+            if len(self._failed_at) > limits.PLAIN_ANSWERS:
+                del self._failed_at[next(iter(self._failed_at))]
 
 
 def _log_if_unexpected(error: Exception) -> None:

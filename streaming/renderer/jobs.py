@@ -41,6 +41,11 @@ class PageJob(NamedTuple):
     is_plain: bool = False
 
 
+class Page(NamedTuple):
+    parts: Parts = ()
+    is_plain: bool = False  # then only plain patches fit it
+
+
 class Frame(NamedTuple):
     """An envelope's bytes, and where they leave a reader."""
 

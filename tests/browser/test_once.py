@@ -45,6 +45,24 @@ def test_a_question_whose_reply_was_cut_is_asked_once_and_leaves_the_box(
     assert Message.objects.filter(role="user").count() == len(earlier) + 2
 
 
+def test_a_question_reworded_after_a_cut_reply_stays_whole(relay, open_tab):
+    tab = open_tab(relay.url)
+    send_with_its_reply_cut(relay, tab, tab.box, "Two")
+    tab.box.fill("Two plus two?")
+    tab.box.press("Enter")
+    expect(tab.error).to_contain_text("had arrived after all")
+    expect(tab.questions).to_have_text(["Two"])
+    expect(tab.box).to_have_value("Two plus two?")
+
+
+def test_regenerating_with_another_model_is_no_repeat(alice, model):
+    page = alice.open(chat("One", "First").get_absolute_url())
+    for name in ("alpha", "alpha", "beta"):
+        alice.retry(page, model=f"openai:{name}")
+    assert {model.next_call().body["model"] for _ in range(2)} == {"alpha", "beta"}
+    assert Message.objects.count() == 4
+
+
 def test_an_edit_whose_reply_was_cut_is_asked_once(relay, open_tab, model):
     tab = open_tab(relay.url + chat("One", "First").get_absolute_url())
     tab.link("Edit").click()
@@ -92,6 +110,20 @@ def test_a_double_click_on_send_or_stop_does_not_press_the_other(context, tab, m
     tab.box.fill("My draft")
     expect(tab.button("Stop")).to_be_enabled()
     click_twice(tab, "Stop", then="Send")
+    tab.refreshed()
+    assert (tab.box.input_value(), tab.answers.count()) == ("My draft", 1)
+
+
+def test_enter_twice_on_stop_does_not_send_the_draft(context, tab):
+    context.clock.install()
+    tab.page.reload()
+    tab.send("Hi")
+    tab.box.fill("My draft")
+    tab.page.clock.pause_at(tab.page.evaluate("Date.now()") / 1000 + 1)
+    tab.button("Stop").press("Enter")
+    expect(tab.box).to_be_focused()
+    tab.page.keyboard.press("Enter")
+    tab.page.clock.resume()
     tab.refreshed()
     assert (tab.box.input_value(), tab.answers.count()) == ("My draft", 1)
 

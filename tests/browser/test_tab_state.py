@@ -134,6 +134,65 @@ def test_sending_leaves_another_tabs_draft_for_after_it_has_closed(
     expect(open_chat(conversation).box).to_have_value("")
 
 
+def test_a_new_tab_takes_on_no_draft_of_a_tab_in_use(tab, open_tab, server, model):
+    set_up_new_chat(tab)
+    tab.button("Done").click()
+    tab.box.fill("Mine")
+    other = open_tab(server.url)
+    other.refreshed()
+    expect(other.box).to_have_value("")
+    other.send("Unrelated")
+    assert "Be brief" not in model.next_call().system
+    tab.page.reload()
+    expect(tab.box).to_have_value("Mine")
+
+
+def test_a_draft_that_another_tab_has_sent_does_not_come_back(tab, open_tab, server):
+    tab.box.fill("Hi")
+    tab.page.goto(f"{server.url}/search/")
+    heir = open_tab(server.url)
+    expect(heir.box).to_have_value("Hi")
+    heir.box.press("Enter")
+    expect(heir.questions).to_have_text(["Hi"])
+    tab.page.goto(server.url)
+    expect(tab.box).to_have_value("")
+
+
+def test_a_crashed_tabs_draft_comes_back(tab, open_tab, server):
+    tab.box.fill("Half typed")
+    tab.page.evaluate("Storage.prototype.setItem = () => {}")  # so it leaves no mark
+    tab.page.close()
+    heir = open_tab(f"{server.url}/search/")
+    heir.until(lambda: not heir.page.evaluate("navigator.locks.query()")["held"])
+    heir.page.goto(server.url)
+    expect(heir.box).to_have_value("Half typed")
+
+
+def test_a_model_picked_during_a_send_stays_picked(tab):
+    held = []
+    tab.page.route("**/", lambda route: held.append(route), times=1)
+    tab.set_hidden(True)
+    tab.box.fill("Hi")
+    tab.box.press("Enter")
+    tab.until(lambda: held)
+    tab.model.select_option("beta")
+    held[0].continue_()
+    expect(tab.questions).to_have_text(["Hi"])
+    expect(tab.model).to_have_value("openai:beta")
+
+
+def test_a_reload_does_not_return_to_an_edit_that_a_question_has_followed(open_chat):
+    tab = open_chat(long_chat(100))
+    tab.link("Earlier messages").click()
+    expect(tab.questions).to_have_count(40)
+    tab.link("Edit").first.click()
+    expect(tab.editor).to_be_visible()
+    tab.send("Onward")
+    tab.page.reload()
+    tab.refreshed()
+    expect(tab.questions.last).to_have_text("Onward")
+
+
 def test_an_edit_outlasts_a_reload_and_escape_but_not_cancel(open_chat, model):
     tab = open_chat(chat("One", "First"))
     tab.link("Edit").click()
@@ -204,12 +263,37 @@ def test_a_dialog_that_escape_closed_opens_as_it_was_left(open_chat):
     tab.link("Chat options").click()
     instructions.fill("Half typed")
     instructions.press("Escape")
+    tab.page.reload()
     tab.link("Chat options").click()
     expect(tab.page.get_by_role("dialog")).to_be_visible()
     expect(instructions).to_have_value("Half typed")
     tab.link("Cancel").click()
     tab.link("Chat options").click()
     expect(instructions).to_have_value("")
+
+
+def test_an_open_dialog_does_not_undo_what_another_tab_has_saved(open_chat):
+    conversation = chat("One", "First")
+    stale, other = open_chat(conversation), open_chat(conversation)
+    stale.link("Chat options").click()
+    stale.page.get_by_label("Title").fill("Renamed")
+    other.link("Chat options").click()
+    other.page.get_by_label("Instructions for this chat").fill("Be\nbrief.")
+    other.page.get_by_text("Tools", exact=True).click()
+    other.page.get_by_label("calculator").check()
+    for tab in (other, stale):
+        tab.button("Save").click()
+        expect(tab.page.get_by_role("dialog")).to_be_hidden()
+    conversation.refresh_from_db()
+    saved = conversation.title, conversation.instructions, conversation.tools
+    assert saved == ("Renamed", "Be\nbrief.", ["calculator"])
+
+
+def test_saving_the_settings_says_so(tab):
+    tab.page.get_by_text("alice").click()
+    tab.link("Settings").click()
+    tab.button("Save").click()
+    expect(tab.page.locator(".greeting")).to_have_text("Saved.")
 
 
 def test_signing_out_in_one_tab_leaves_no_draft_of_another(tab, open_tab, server):

@@ -30,6 +30,8 @@ def printed(code, folder):
     ("module", "line", "changes"),
     [
         ("providers/openai.py", "EDITED = 1", False),
+        ("events.py", "EDITED = 1", False),
+        ("reasons.py", "EDITED = 1", False),
         ("tools/builtin.py", "EDITED = 1", False),
         ("limits.py", "ATTEMPTS += 1", False),
         ("limits.py", "TABLE_COLUMNS += 1", True),

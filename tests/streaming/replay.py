@@ -1,6 +1,7 @@
 """Plays a response body through a dialect and a generation, with no socket."""
 
-from streaming.deltas import Finish, Usage, fold
+from streaming.deltas import fold
+from streaming.events import Finish, Usage
 from streaming.generation import Generation
 from streaming.limits import Tuning
 from streaming.prompt import Prompt

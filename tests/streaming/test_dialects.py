@@ -5,7 +5,8 @@ import json
 import pytest
 
 from streaming import limits
-from streaming.deltas import Reasoning, Text, ToolCall, Usage
+from streaming.deltas import Reasoning, Text, ToolCall
+from streaming.events import Usage
 from tests.streaming.replay import Replay, byte_by_byte, whole
 from tests.support.replies import data, event
 

@@ -3,7 +3,8 @@
 import pytest
 
 from streaming import limits
-from streaming.deltas import Finish, Reasoning, Text, ToolCall
+from streaming.deltas import Reasoning, Text, ToolCall
+from streaming.events import Finish
 from streaming.providers.joining import join_adjacent
 from tests.streaming.replay import Replay
 from tests.streaming.test_dialects import DONE, HI, data, delta

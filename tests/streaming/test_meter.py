@@ -1,4 +1,5 @@
-from streaming.deltas import Text, Usage
+from streaming.deltas import Text
+from streaming.events import Usage
 from streaming.meter import Meter, guess_input, guess_tokens
 from streaming.prompt import Prompt, Turn
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from streaming.deltas import Usage
+from streaming.events import Usage
 from tests.streaming.replay import Replay, byte_by_byte, whole
 
 RECORDINGS = 38

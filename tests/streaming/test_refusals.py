@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from streaming import limits
-from streaming.deltas import Finish, LeftOut, Reasoning, Text, Trimmed, fold
+from streaming.deltas import LeftOut, Reasoning, Text, Trimmed, fold
+from streaming.events import Finish
 from streaming.generation import Generation
 from streaming.prompt import Prompt, Turn
 from streaming.providers import errors

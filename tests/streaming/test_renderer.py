@@ -40,6 +40,7 @@ class Answer:
     def __init__(self, renderer, id_):
         self.renderer, self.id = renderer, id_
         self.chunks, self.cursor, self.replays = [], 0, 0
+        self.is_plain = False
 
     async def step(self, *chunks, ending=None):
         self.chunks += chunks
@@ -49,14 +50,17 @@ class Answer:
             self.replays += 1
             return log.until(self.cursor)
 
-        frame = await self.renderer.patch(self.id, log.since(self.cursor), earlier)
+        frame = await self.renderer.patch(
+            self.id, log.since(self.cursor), earlier, is_plain=self.is_plain
+        )
         self.cursor = frame.cursor
         return json.loads(frame.record.removeprefix(b"data: "))["payload"]
 
     def page(self):
         self.cursor = len(self.chunks)
         job = PageJob(self.id, self.cursor, self.chunks, None)
-        return self.renderer.page(self.id, job)[0][1]
+        parts, self.is_plain = self.renderer.page(self.id, job)
+        return parts[0][1]
 
 
 def ops(payload):
@@ -91,6 +95,41 @@ def test_an_answer_that_crashes_the_renderer_goes_on_as_plain_text_alone(rendere
     assert ops(run(bad.step(Text(" <b>")))) == [[[0, 0], 0, " <b>"]]
 
 
+def test_patches_fit_the_readers_page_whatever_has_failed_here(renderer, monkeypatch):
+    """The page may have come from another process."""
+    answer = Answer(renderer, 1)
+    answer.chunks = [Crash("**x** y")]
+    assert "plain" in answer.page()
+    answer.chunks, answer.is_plain = [Text("**x** y")], False
+    assert ops(run(answer.step(Text("z")))) == [[[0, 1], 0, "z"]]
+
+    assert "plain" in answer.page()
+    monkeypatch.setattr(limits, "PLAIN_SECONDS", 0)
+    assert "<strong>" in answer.page()
+
+
+@pytest.mark.parametrize("ending", [None, COMPLETE], ids=["running", "ended"])
+def test_several_users_huge_steps_hold_up_neither_a_burst_nor_a_retry(
+    renderer, tmp_path, ending
+):
+    gate = Gate(LARGE * 2, tmp_path)
+
+    async def play():
+        held = [
+            asyncio.create_task(renderer.patch(n, Stretch(n, 0, [gate], ending), None))
+            for n in (1, 2, 3)
+        ]
+        await asyncio.to_thread(until, lambda: gate.arrivals == 2)
+        burst = await Answer(renderer, 4).step(Text(LARGE))
+        retried = await Answer(renderer, 5).step(Crash("x"))
+        waiting = [not task.done() for task in held]
+        gate.open()
+        await asyncio.wait_for(asyncio.gather(*held), PATIENCE)
+        return len(burst["parts"]), retried["cause"], waiting
+
+    assert run(play()) == (1, "renderer_changed", [True] * 3)
+
+
 @pytest.mark.parametrize("ending", [None, COMPLETE], ids=["running", "ended"])
 def test_small_steps_and_other_users_pass_one_users_large_steps(
     renderer, tmp_path, ending
@@ -122,7 +161,7 @@ def test_equal_requests_for_a_page_share_one_render(renderer, tmp_path):
         pages = [reloads.submit(renderer.page, "alice", job) for _ in range(3)]
         until(lambda: gate.arrivals and all(page.running() for page in pages))
         gate.open()
-    assert [page.result()[0][1] for page in pages] == [render(gate.text)] * 3
+    assert [page.result().parts[0][1] for page in pages] == [render(gate.text)] * 3
     assert gate.arrivals == 1
 
 

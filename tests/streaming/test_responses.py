@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from streaming.deltas import ProviderState, Reasoning, Text, Usage
+from streaming.deltas import ProviderState, Reasoning, Text
+from streaming.events import Usage
 from streaming.model_facts import ModelFacts
 from streaming.prompt import Exchange, Prompt, Turn
 from streaming.providers import responses_request
