@@ -36,7 +36,7 @@ _CONTINUE = (
 _SCHEMA = "Answer with one JSON value and nothing else. It must fit this schema:\n{}"
 
 # With no clock, which would make every request miss the provider's cache.
-_TODAY = "Today's date is {:%A, %Y-%m-%d}."
+_TODAY = "Today's date is {:%a, %Y-%m-%d}."
 
 _NOT_RUN = "This call was not run."
 _IN_DOUBT = "This call was cut off. It may or may not have taken effect."

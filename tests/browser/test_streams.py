@@ -212,7 +212,6 @@ def test_a_reader_who_is_signed_out_is_told(tab, model):
 def test_an_answer_with_no_text_says_so(tab, model):
     tab.send("Hi")
     model.next_call().say("\n").finish()
-    tab.ends("complete")
-    note = "parts => getComputedStyle(parts, '::after').content"
-    assert tab.answer.locator(".parts").evaluate(note) == '"The model gave no text."'
-    expect(tab.button("Regenerate")).to_be_visible()
+    tab.ends("interrupted", "no_answer")
+    expect(tab.answer).to_contain_text("The model ended without giving an answer.")
+    expect(tab.button("Retry")).to_be_visible()

@@ -52,4 +52,5 @@ def test_it_covers_every_module_that_the_renderer_imports():
     imported = set(map(Path, printed(_IMPORTS, PACKAGE.parent)))
     left_out = {path.name for path in imported - set(source_files())}
     # Limits count by their values, and events' framing has the protocol's version.
-    assert left_out == {"__init__.py", "limits.py", "sse.py"}
+    framing = {"sse.py", "reasons.py", "remedies.py"}  # with the errors that it raises
+    assert left_out == {"__init__.py", "limits.py", *framing}

@@ -66,6 +66,6 @@ def test_a_release_opens_whole_and_goes_on(dump, serve, model, tmp_path):
         alice.send("Go on", alice.open(chat.get_absolute_url()), model="own:alpha")
         call = model.next_call()
         assert call.headers["Authorization"] == f"Bearer {PROVIDER_KEY}"
-        assert len(call.turns) > 1
-        call.finish()
+        assert call.turns != [("user", "Go on")]
+        call.say("Gladly").finish()
     assert "Traceback" not in server.output

@@ -39,7 +39,7 @@ NAMES = {*Reason, "Holdfast", "UTC", "root", "Reviewers", "openai:alpha", "http:
 NAMES |= {
     *Status,
     "Anthropic",
-    "Messages",
+    *("Messages", "OpenAI", "Chat", "Completions", "Responses"),
     "Top-p",
     "max_tokens",
     "max_completion_tokens",
@@ -219,7 +219,7 @@ def test_times_are_the_readers_and_say_so(root, rows):
     answer = root.open(f"/admin/review/answers/{record.answer_id}/").html
     assert "2026-03-02 05:30:00 JST" in answer.text
     detail = root.open(url(UsageRecord, "change", record.id)).html
-    assert "March 2, 2026, 5:30 a.m." in detail.text
+    assert "2026-03-02 05:30 JST" in detail.text
     assert "Time zone: Asia/Tokyo" in detail.text
 
 

@@ -107,7 +107,7 @@ def test_a_models_settings_hold_whatever_a_request_claims(alice, admin, model):
     call = model.next_call()
     assert str(call.turns).count("old ") < 450
     assert UsageRecord.objects.earliest("id").cost == Decimal("0.000044")
-    call.finish()
+    call.say("{}").finish()
 
     alice.send("Other", alice.ended(page), model="openai:beta")
     assert "temperature" not in model.next_call().body

@@ -163,4 +163,4 @@ def test_the_model_is_told_the_users_date_and_no_time(alice, model, zone):
     alice.send("Hi")
     told = model.next_call().system
     days = (before, datetime.now(ZoneInfo(zone)))
-    assert told in [f"Today's date is {day:%A, %Y-%m-%d}." for day in days]
+    assert told in [f"Today's date is {day:%a, %Y-%m-%d}." for day in days]

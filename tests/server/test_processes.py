@@ -102,7 +102,7 @@ def test_a_silent_model_keeps_its_lease(cluster, model):
     answer = Message.objects.filter(id=page.answer.id)
     first = answer.get().lease_expires_at
     until(lambda: answer.filter(lease_expires_at__gt=first + timedelta(seconds=5)))
-    call.finish()
+    call.say("At last").finish()
     assert sender.ended(page).answer.status == "complete"
 
 
@@ -117,5 +117,5 @@ def test_a_hint_alone_ends_no_answer(serve, redis, model):
         layer = RedisPubSubChannelLayer([redis.url], prefix="holdfast")
         run(layer.group_send("answers", hint))
         until(lambda lease=lease: answer.get().lease_expires_at != lease)
-    call.finish()
+    call.say("At last").finish()
     assert alice.ended(page).answer.status == "complete"

@@ -111,7 +111,7 @@ def test_a_reference_leads_to_the_facts_and_every_branch(
     assert facts(found).items() >= {
         ("Status", "Interrupted upstream_error"),
         ("Request id", "req_7"),
-        ("The provider's error", 'HTTP 400: {"error": "<b>No</b>"}'),
+        ("The provider's error", 'HTTP 405: {"error": "<b>No</b>"}'),
         ("Input tokens", "0"),
         ("Cursor", "1"),
     }

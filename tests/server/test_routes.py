@@ -45,7 +45,7 @@ RULES = [
     (NOBODY, "admin:spending_usagerecord_add admin:spending_usagerecord_delete"),
     (REVIEWERS, "admin:spending_usagerecord_*"),
     (ADMIN, "admin:accounts_user_* admin:auth_user_password_change admin:invite"),
-    (ADMIN, "admin:password-links"),
+    (ADMIN, "admin:password-links connect"),
     (ADMIN, "admin:auth_group_* admin:spending_allowance_* admin:review_read_*"),
     (ADMIN, "admin:catalog_provider_* admin:catalog_modelprofile_* admin:app_list"),
     (NOBODY, "admin:autocomplete admin:view_on_site"),  # nothing uses them

@@ -22,7 +22,7 @@ def test_each_provider_gets_the_schema_in_its_own_form(start_server, model):
     alice.send("Hi", schema=f"```json\n{json.dumps(SCHEMA)}\n```")
     call = model.next_call()
     assert call.body["response_format"]["json_schema"]["schema"] == SCHEMA
-    assert json.dumps(SCHEMA) in call.turns[0][1]
+    assert json.dumps(SCHEMA) in call.system
 
     alice.send("Hi", schema=json.dumps(SCHEMA), model="anthropic:alpha")
     assert model.next_call().body["output_config"]["format"]["schema"] == {

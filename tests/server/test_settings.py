@@ -126,7 +126,7 @@ def test_the_defaults_are_safe(tmp_path, model):
     (tmp_path / "data").mkdir(mode=0o755)
     server = Holdfast(tmp_path, {"CHAT_LOCAL_MODEL": "off", **foreign}).start()
     try:
-        server.printed("To connect a provider")
+        server.printed("Connect a model")
         listening = [c.laddr.ip for c in server.usage.net_connections()]
         assert listening == ["127.0.0.1"]
         assert "DEBUG" not in httpx.get(f"{server.url}/nothing/").text

@@ -18,6 +18,8 @@ from tests.support.databases import on_both_databases
 from tests.support.staff import post
 from tests.support.waiting import until
 
+DATE_TOKENS = 8  # of the system prompt
+
 
 def set_defaults(**limits):
     Allowance.objects.filter(user=None).update(
@@ -44,7 +46,7 @@ def usage(page):
 @pytest.mark.process
 def test_an_answer_with_no_report_is_estimated_however_it_ends(server, alice, model):
     price()
-    estimate = (10 + 4, 25, True, Decimal("0.264"))
+    estimate = (10 + 4 + DATE_TOKENS, 25, True, Decimal("0.272"))
     stopped = alice.send("word" * 10)
     call = model.next_call().say("word" * 25)
     alice.stop(alice.showing(stopped, "word"))
@@ -70,8 +72,8 @@ def test_limits_hold_for_simultaneous_requests_to_two_processes(server, serve, m
     for limit in [
         {"messages_per_minute": 3},
         {"concurrent_answers": 3},
-        {"daily_tokens": 300},  # each answer may take 5 + 100
-        {"monthly_cost": 3},  # and cost 1.005
+        {"daily_tokens": 300},  # each answer may take 13 + 100
+        {"monthly_cost": 3},  # and cost 1.013
     ]:
         set_defaults(**limit)
         forms = [(client, client.open()) for client in clients]
@@ -88,11 +90,12 @@ def test_limits_hold_for_simultaneous_requests_to_two_processes(server, serve, m
 
 
 def test_a_refusal_says_when_it_lifts_and_an_admin_can_lift_it(alice, admin, model):
-    set_defaults(daily_tokens=10, concurrent_answers=1)
+    set_defaults(daily_tokens=20, concurrent_answers=1)
     page, call = alice.send("Hi"), model.next_call().say("Hello")
     assert "when one of your running answers has ended" in alice.send("Two").error
     call.finish("length")
     page = alice.ended(page)
+    set_defaults(daily_tokens=10, concurrent_answers=1)
 
     tomorrow = UsageRecord.objects.get().started_at.date() + timedelta(days=1)
     alice.http.cookies.set("timezone", "Asia/Shanghai")
@@ -127,9 +130,9 @@ def test_what_a_running_answer_holds_is_shown_while_it_counts(alice, model):
     price(output_tokens=100)
     set_defaults(daily_tokens=50)
     page, call = alice.send("Hi"), model.next_call()
-    assert "used 5, and 100 is held for running answers" in alice.send("Two").error
+    assert "used 13, and 100 is held for running answers" in alice.send("Two").error
     limit = alice.open("/accounts/").html.select_one(".limit")
-    assert "5 of 50" in limit.text
+    assert "13 of 50" in limit.text
     assert "Another 100 is held" in limit.text
 
     call.say("Hello").finish()

@@ -86,13 +86,13 @@ def test_a_place_is_given_back_when_its_answer_ends(start, server, model):
 
 def test_the_history_is_never_read_under_the_write_lock(start, model, monkeypatch):
     Allowance.objects.filter(user=None).update(daily_tokens=1_000_000)
-    read_history, in_transaction = prompts._turns_up_to, []
+    read_history, in_transaction = prompts._messages_up_to, []
 
     def watched(*arguments):
         in_transaction.append(connection.in_atomic_block)
         return read_history(*arguments)
 
-    monkeypatch.setattr(prompts, "_turns_up_to", watched)
+    monkeypatch.setattr(prompts, "_messages_up_to", watched)
     earlier = chat("Hi", "Hello")
     start(chat=earlier, after=earlier.messages.latest("id").id, text="More")
     model.next_call()

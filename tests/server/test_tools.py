@@ -98,7 +98,7 @@ def test_whatever_is_wrong_with_a_call_goes_back_to_the_model(alice, model, note
     following = model.next_call()
     for result, (_, _, words) in zip(following.results, made, strict=True):
         assert words in result
-    sent_back = following.body["messages"][1]["tool_calls"]
+    sent_back = following.body["messages"][2]["tool_calls"]
     assert sent_back[1]["function"]["arguments"] == "{}"
     assert sent_back[4]["function"]["name"] == "functions_get_weather"
     assert notes.written == []
@@ -243,7 +243,7 @@ def test_openai_dialects_get_their_reasoning_and_signatures_back(alice, model):
     fragment = {"id": "a", "function": {"name": "unknown"}, **extra}
     call.data(choices=[{"delta": {"tool_calls": [fragment]}}]).finish()
 
-    said = model.next_call().body["messages"][1]
+    said = model.next_call().body["messages"][2]
     assert said["reasoning_content"] == "Hm, yes"
     assert said["reasoning_details"] == [
         detail | {"text": "ab", "signature": "signed-ab12"}

@@ -1,11 +1,11 @@
 """How long streams rest between reads, alone and in a crowd."""
 
-import asyncio
 from collections import Counter
 
 import pytest
 
 from streaming.clock import Clock
+from tests.support.waiting import run
 
 
 async def read_for(ticks, streams):
@@ -30,7 +30,7 @@ async def read_for(ticks, streams):
     [(1, 2, 1), (72, 2, 36), (108, 3, 36), (144, 4, 36), (1000, 4, 250)],
 )
 def test_a_crowd_takes_equal_turns(streams, rest, at_once):
-    reads = asyncio.run(read_for(13, streams))[1:]
+    reads = run(read_for(13, streams))[1:]
     assert max(map(len, reads)) == at_once
     counts = Counter(number for tick in reads for number in tick)
     assert counts == dict.fromkeys(range(streams), 12 // rest)
