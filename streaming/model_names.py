@@ -17,6 +17,9 @@ _NOT_FOR_CHAT = re.compile(
 _OPENAI_REASONS = re.compile(r"(openai/)?(o\d|gpt-([5-9]|\d\d|oss))\b")
 _OPENAI_PLAIN = re.compile(r"gpt-[34]|chatgpt-|(gpt-[\d.]+-)?chat-latest")
 _OPENAI_TEXT_ONLY = re.compile(r"gpt-3|gpt-4(-0\d+)?$|o[13]-mini")
+_SEES_IMAGES = re.compile(
+    r"(chat)?gpt-(4o|4\.1|4-turbo$|[5-9])|o[1-9]\b|models/gemini-"
+)
 _GEMINI_THINKS = re.compile(r"models/gemini-(2\.5|[3-9]|flash|pro)")
 
 # Each maker's model for daily work, with its version as the first group.
@@ -40,6 +43,8 @@ def guessed_facts(name: str) -> ModelFacts:
         facts = replace(facts, label=re.split(r"[/\\]", name)[-1][: -len(".gguf")])
     if _OPENAI_TEXT_ONLY.match(lower):
         facts = replace(facts, takes_images=False)
+    elif _SEES_IMAGES.match(lower):
+        facts = replace(facts, takes_images=True)
     if _OPENAI_PLAIN.match(lower):
         return replace(facts, reasons=False)
     if _OPENAI_REASONS.match(lower) or _GEMINI_THINKS.match(lower):

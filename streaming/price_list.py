@@ -27,8 +27,14 @@ def look_up(base_url: str, names: Sequence[str]) -> dict[str, ModelFacts]:
         plain = name.removeprefix("models/")
         with suppress(LookupError):
             _, model = snapshot.find_provider_model(plain, provider, None, None)
-            found[name] = _facts(name, model, is_alias=model.id != plain)
+            found[name] = _facts(
+                name, model, is_alias=_letters(model.name or "") != _letters(plain)
+            )
     return found
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
 
 
 def _facts(name: str, model: Any, *, is_alias: bool) -> ModelFacts:

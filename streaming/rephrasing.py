@@ -67,14 +67,15 @@ class Rephrasing:
         return [remedy for remedy in Remedy if remedy in remedies & worth_saying]
 
     def lessons(self) -> tuple[Lessons, Lessons]:
-        """For every chat with this model, and for this one, if `prompt` was taken."""
+        """For every chat with this model, and for this one, if `prompt` was taken.
+
+        A passing fault is cured by any guess, so no guess reaches past its chat.
+        """
         named = self._unguessed.remedies - self._first.remedies - {Remedy.NO_THOUGHTS}
         guessed = self.prompt.remedies - self._unguessed.remedies
         if _plainest in self._guesses or Remedy.NO_THOUGHTS in guessed:
             guessed = frozenset()  # the cause may be any of them, or gone by next time
         general = named - self._for_this_chat
-        if guessed == {Remedy.NO_EXTRAS}:
-            general |= guessed
         most_tokens = None
         if self.prompt.trimmed and self._refused:
             too_many = [n for _, n in self._refused if n > self.prompt.tokens]
@@ -87,7 +88,11 @@ class Rephrasing:
             change = Prompt.halved
         elif error.remedy:
             change = partial(with_remedies, remedies=[error.remedy])
-            if error.reason is Reason.TOO_MANY_IMAGES:
+            # A model that is known to take images has refused only these.
+            is_own = (
+                error.reason is Reason.IMAGES_REFUSED and self.prompt.facts.takes_images
+            )
+            if is_own or error.reason is Reason.TOO_MANY_IMAGES:
                 self._for_this_chat.add(error.remedy)
         else:
             return False
@@ -99,6 +104,8 @@ class Rephrasing:
     def _guess(self, error: StreamError) -> bool:
         guesses: Iterable[Change] = _GUESSES if error.is_bad_request else ()
         if error.reason is Reason.NO_ANSWER:  # which is how LM Studio overflows
+            if len(self._refused) == 1 and self.prompt.halved() is not self.prompt:
+                return True  # once may be chance, so the same is asked again
             guesses = (Prompt.halved, _without_history)
         for guess in guesses:
             plainer = guess(self._unguessed)

@@ -126,7 +126,9 @@ class Providers(Testable):
                 continue
             # This must offer nothing that was not on offer.
             added = (
-                ModelProfile(provider=row, name=name, is_enabled=row.offers_all)
+                ModelProfile(
+                    provider=row, name=name, is_enabled=row.offers_all, was_listed=True
+                )
                 for name in names
             )
             ModelProfile.objects.bulk_create(added, ignore_conflicts=True)

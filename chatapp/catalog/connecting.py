@@ -1,6 +1,7 @@
 """Adding a provider, once one of its models has answered a real question."""
 
 from itertools import count
+from typing import NamedTuple
 
 from django.db import transaction
 
@@ -8,7 +9,7 @@ from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.catalog import connection_test, keys
 from chatapp.catalog.models import LOCAL, ModelProfile, Provider, environment_names
-from chatapp.catalog.presets import AZURE, PRESETS
+from chatapp.catalog.presets import AZURE, OTHER, PRESETS
 from streaming.model_names import everyday_model
 from streaming.reasons import Reason, StreamError
 
@@ -17,6 +18,12 @@ PERMISSIONS = ["catalog.add_provider", "catalog.change_provider"]
 
 class NoListError(StreamError):
     """The server did not list its models, so the admin may have to name one."""
+
+
+class _Default(NamedTuple):
+    name: str
+    was_listed: bool
+    wins: bool  # over one that is there already
 
 
 def connect(admin: User, preset: str, base_url: str, key: str, model: str) -> str:
@@ -29,18 +36,25 @@ def connect(admin: User, preset: str, base_url: str, key: str, model: str) -> st
     )
     provider = same.first() or Provider(
         name=_unused_name(preset),
-        protocol=PRESETS[preset].protocol,
         base_url=base_url,
         offers_all=preset != AZURE,  # it lists its catalogue, and not the deployments
     )
+    if provider.id is None or preset != OTHER:
+        provider.protocol = PRESETS[preset].protocol
     provider.sealed_key, provider.is_enabled = keys.seal(key), True
     if model:
         connection_test.ask(ModelProfile(provider=provider, name=model), admin)
-        provider.offers_all &= provider.id is not None or _has_a_list(provider)
-        is_usual = False
+        listed = _listed(provider)
+        provider.offers_all &= provider.id is not None or bool(listed)
+        # Azure's is one of several deployments, and is no wish for a new default.
+        is_azure = preset == AZURE
+        chosen: _Default | None = _Default(
+            model, model in listed and not is_azure, wins=not is_azure
+        )
     else:
         model, is_usual = _first_to_answer(provider, admin)
-    _save(provider, default=None if is_usual else model)
+        chosen = None if is_usual else _Default(model, was_listed=True, wins=False)
+    _save(provider, chosen)
     return f"{provider.name}:{model}"
 
 
@@ -65,24 +79,32 @@ def _first_to_answer(provider: Provider, admin: User) -> tuple[str, bool]:
     return model.name, tries == 1
 
 
-def _has_a_list(provider: Provider) -> bool:
+def _listed(provider: Provider) -> list[str]:
     try:
-        return bool(connection_test.usable_models(provider))
+        return [facts.name for facts in connection_test.usable_models(provider)]
     except StreamError:
-        return False
+        return []
 
 
 @transaction.atomic
-def _save(provider: Provider, default: str | None) -> None:
+def _save(provider: Provider, default: _Default | None) -> None:
     """With no default named, it follows the provider's list as that changes."""
-    fields = ("protocol", "base_url", "sealed_key", "is_enabled", "offers_all")
-    values = {name: getattr(provider, name) for name in fields}
-    row, _ = Provider.objects.update_or_create(name=provider.name, defaults=values)
+    namesake = Provider.objects.filter(name=provider.name).first()
+    if namesake and namesake.base_url == provider.base_url:
+        provider.id = namesake.id
+    elif namesake:  # another form took the name during the test
+        provider.name = _unused_name(provider.name)
+    provider.save()
     if default:
-        profile, _ = ModelProfile.objects.get_or_create(provider=row, name=default)
-        if not ModelProfile.objects.filter(is_default=True).exists():
-            profile.is_default = True
-            profile.save(update_fields=["is_default"])
+        defaults = ModelProfile.objects.filter(is_default=True)
+        if default.wins:
+            defaults.update(is_default=False)
+        values = {"was_listed": default.was_listed}
+        if not defaults.exists():
+            values["is_default"] = True
+        ModelProfile.objects.update_or_create(
+            provider=provider, name=default.name, defaults=values
+        )
 
 
 def _unused_name(preset: str) -> str:

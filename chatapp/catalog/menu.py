@@ -62,8 +62,10 @@ class Menu:
         return self.recent[0] if self.recent else self.default
 
     def other_than(self, key: str) -> Offer | None:
-        likely = [*self.recent, self.default, *self.offers.values()]
-        return next((o for o in likely if o and o.key != key), self.default)
+        if likely := [o for o in (*self.recent, self.default) if o and o.key != key]:
+            return likely[0]
+        others = {o.facts: o for o in self.offers.values() if o.key != key}
+        return others[everyday_model(list(others))] if others else self.default
 
     @property
     def local(self) -> Local | None:
@@ -88,7 +90,10 @@ class Menu:
         for name, facts in its.facts(dict.fromkeys([*listed, *profiles])).items():
             profile = profiles.get(name) or ModelProfile(name=name)
             is_allowed = getattr(profile, "is_allowed", True)
-            is_gone = facts.is_shut_down(today) and name not in its.named
+            is_dropped = profile.was_listed and its.lists(name) is False
+            is_gone = (
+                is_dropped or facts.is_shut_down(today)
+            ) and name not in its.named
             if (is_allowed or self._of_anyone) and not is_gone:
                 yield Offer(provider.name, its.provider, profile, facts)
 
@@ -125,8 +130,10 @@ def set_default(offer: Offer | None) -> None:
     ModelProfile.objects.update(is_default=False)
     if offer:
         provider, _ = Provider.objects.get_or_create(name=offer.source)
+        its = source.of(provider)
+        values = {"is_default": True, "was_listed": bool(its and its.lists(offer.name))}
         ModelProfile.objects.update_or_create(
-            provider=provider, name=offer.name, defaults={"is_default": True}
+            provider=provider, name=offer.name, defaults=values
         )
 
 

@@ -98,6 +98,8 @@ class ModelProfile(models.Model):
         default=False,
         help_text=_("For everyone who has not yet used another."),
     )
+    # Then it goes when the list drops it. One that was only typed in stays.
+    was_listed = models.BooleanField(default=False, editable=False)
     is_restricted = models.BooleanField(
         _("restricted"),
         default=False,

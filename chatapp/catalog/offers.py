@@ -87,7 +87,7 @@ class Offer:
     @property
     def prices(self) -> Prices | None:
         own, known = self.profile, self.facts.prices
-        if known is None and own.input_price is None and own.output_price is None:
+        if known is None and None in (own.input_price, own.output_price):
             return None
         known = known or _FREE
         read = known.input if own.input_price is None else own.input_price

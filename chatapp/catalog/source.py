@@ -59,6 +59,11 @@ class Source:
         found = published.facts_of(self._base_url, lacking)
         return {f.name: f.filled_from(found.get(f.name, _UNKNOWN)) for f in known}
 
+    def lists(self, name: str) -> bool | None:
+        """None while there is no list."""
+        listed = self._listing.last_good
+        return any(facts.name == name for facts in listed) if listed else None
+
     def problem(self) -> str:
         """Why it has no models."""
         if self.name not in settings.PROVIDERS:

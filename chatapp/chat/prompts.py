@@ -151,11 +151,13 @@ def _without_blocked_questions(
     asked_at = [at for at, (message, _) in enumerate(past) if message.role == Role.USER]
     ends = [*asked_at[1:], len(past)] if has_new_question else asked_at[1:]
     blocked: set[int] = set()
+    suspect: set[int] = set()  # the filter cut its answer, and may mind those words too
     for start, end in zip(asked_at, ends, strict=False):
         answers = [message for message, _ in past[start + 1 : end]]
-        is_filtered = answers and answers[-1].reason == Reason.CONTENT_FILTER
-        if is_filtered and not answers[-1].text.strip():
-            blocked.update(range(start, end))
+        if answers and answers[-1].reason == Reason.CONTENT_FILTER:
+            suspect.update(range(start, end))
+            if not answers[-1].text.strip():
+                blocked |= suspect
     return [said for at, said in enumerate(past) if at not in blocked]
 
 

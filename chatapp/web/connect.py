@@ -1,5 +1,6 @@
 """Connecting a provider in one step, from the chat and back to it."""
 
+import re
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
@@ -117,6 +118,8 @@ def connect(request: HttpRequest) -> HttpResponse:
 
 def _as_base_url(typed: str, preset: str) -> str:
     """What people paste is often the bare server, or a whole endpoint."""
+    if re.match(r"(localhost|[\d.]+|[\w.-]+(?=:\d))(:\d+)?(/|$)", typed):
+        typed = f"http://{typed}"
     try:
         parts = urlsplit(typed)
     except ValueError:

@@ -89,7 +89,11 @@ export class Page extends EventTarget {
   async post(url, body, { isQuestion } = {}) {
     this.#running.prepare();
     const { model } = tab.state;
-    const html = await this.visit(url, { method: "POST", body });
+    const html = await this.visit(url, { method: "POST", body }).catch(async (error) => {
+      // The model may have gone, and then the menu must show those that have come.
+      if (error.reason === "refused") await this.refresh({ always: true }).catch(() => {});
+      throw error;
+    });
     if (tab.state.model === model) tab.pick({ model: body.get("model") ?? "" });
     if (isQuestion) tab.confirmSent();
     this.#showAsked(html);

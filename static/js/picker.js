@@ -57,6 +57,10 @@ export class Picker {
     const found = this.#options.filter(({ value, text }) =>
       words.every((word) => plain(value).includes(word) || plain(text).includes(word)),
     );
+    // A whole name is meant as it is, though it is also the start of longer ones.
+    const exact = found.find(({ value, text }) =>
+      [value.replace(/^[^:]*:(.*\/)?/, ""), text].map(plain).includes(words.join("")),
+    );
     const recent = found.filter((option) => option.dataset.recent);
     recent.sort((a, b) => Number(a.dataset.recent) - Number(b.dataset.recent));
     const others = found.filter((option) => !option.dataset.recent);
@@ -73,7 +77,8 @@ export class Picker {
     const status = find("[role=status]", this.#dialog);
     status.textContent = found.length ? "" : (status.dataset.none ?? "");
     const chosen = this.#rows.findIndex((row) => row.ariaCurrent);
-    this.#activate(words.length ? 0 : chosen);
+    const best = this.#rows.findIndex((row) => row.dataset.key === exact?.value);
+    this.#activate(words.length ? best : chosen);
   }
 
   /**

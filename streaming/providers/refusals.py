@@ -46,6 +46,7 @@ REFUSALS = [
         ("spend_limit_reached", "Anthropic: developersdigest.tech"),
         ("specified API usage limits", "Anthropic: unverified"),
     ),
+    Refusal("model_not_found", "OpenAI: unverified", Reason.MODEL_UNAVAILABLE),
     Refusal("API key not valid", "Gemini: recorded", Reason.KEY_REFUSED),
     *_meaning(
         Reason.CONTEXT_OVERFLOW,
@@ -78,7 +79,8 @@ REFUSALS = [
         Remedy.NO_OLD_IMAGES,
         ("content.{0,3} must be a string", "Groq: vercel/ai#2837"),
         (
-            r"(support|accept)\w*.{0,30}(image|vision|multi-?modal)|not a multi-?modal"
+            r"\b(support|accept)\w*.{0,30}(image|vision|multi-?modal)"
+            r"|not a multi-?modal"
             r"|(image|vision).{0,40}(not|only) supported|unknown variant .image_url",
             "the usual wordings of several servers",
         ),

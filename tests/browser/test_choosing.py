@@ -119,3 +119,14 @@ def test_an_admin_goes_from_no_model_to_a_titled_chat(server, context, model):
     expect(page.locator("#chats")).to_contain_text("Ocean tides")
     page.reload()
     assert tab.answer.locator(".parts").inner_html() == streamed
+
+
+@pytest.mark.settings(CHAT_OPENAI_MODELS=None)
+def test_a_whole_name_chooses_that_model(server, model, open_tab):
+    model.listing = (200, ["o3-mini", "o3", "gpt-5"])
+    tab = open_tab(server.url)
+    tab.model.focus()
+    tab.page.keyboard.type("o3")
+    expect(rows(tab)).to_have_count(2)
+    tab.page.keyboard.press("Enter")
+    expect(tab.model).to_have_value("openai:o3")

@@ -129,7 +129,7 @@ def test_a_refusal_names_its_cause_and_keeps_the_form(
         ),
         ({"key": "two words", "base_url": "http://127.0.0.1:{}"}, "holds a space"),
         ({"base_url": ""}, "needs an address"),
-        ({"base_url": "127.0.0.1"}, "must be a URL"),
+        ({"base_url": "our server"}, "must be a URL"),
         ({"base_url": "http://["}, "must be a URL"),
         ({"base_url": "http://127.0.0.1:{}"}, "Nothing answers"),
     ],
@@ -137,3 +137,27 @@ def test_a_refusal_names_its_cause_and_keeps_the_form(
 def test_bad_input_gets_a_clear_error(admin, fields, cause):
     url = fields["base_url"].format(free_port())
     assert cause in errors(connect(admin, **fields | {"base_url": url})())
+
+
+def test_a_typed_model_becomes_the_default_at_an_address_with_no_scheme(
+    alice, admin, model
+):
+    for name in ("beta", "alpha"):
+        result = connect(admin, base_url=model.url.removeprefix("http://"), model=name)
+        model.next_call().say("OK").finish()
+        result()
+        assert offered(alice)[1] == f"other:{name}"
+
+
+def test_two_forms_at_once_make_two_providers(admin, model):
+    waiting = [
+        (connect(admin, base_url=f"{model.url}/{path}"), model.next_call())
+        for path in ("one", "two")
+    ]
+    for result, call in waiting:
+        call.say("OK").finish()
+        result()
+    assert sorted(Provider.objects.values_list("name", flat=True)) == [
+        "other",
+        "other-2",
+    ]

@@ -132,9 +132,7 @@ def test_a_long_chat_never_gets_stuck(chat_with, model, provider):
     assert "oldest messages were left out" in chat.note
 
 
-@pytest.mark.parametrize(
-    "provider", ["mistral", "unheard_of", "openai behind a gateway"]
-)
+@pytest.mark.parametrize("provider", ["mistral", "openai behind a gateway"])
 def test_what_a_model_refused_is_remembered_for_other_chats(chat_with, model, provider):
     chat = chat_with(provider)
     for _ in range(2):

@@ -164,3 +164,23 @@ def test_the_model_is_told_the_users_date_and_no_time(alice, model, zone):
     told = model.next_call().system
     days = (before, datetime.now(ZoneInfo(zone)))
     assert told in [f"Today's date is {day:%a, %Y-%m-%d}." for day in days]
+
+
+def test_a_default_that_the_list_drops_is_no_longer_offered(alice, model):
+    model.listing = (200, ["new"])
+    profile("old", is_default=True, was_listed=True)
+    profile("typed")
+    page = alice.open()
+    assert (list(options(page)), chosen(page)) == (
+        ["openai:new", "openai:typed"],
+        "openai:new",
+    )
+
+
+def test_openais_models_have_their_marks_and_their_own_names(alice, model):
+    model.listing = (200, ["gpt-3.5-turbo", "o4-mini", "gpt-5", "gpt-5.1"])
+    page = alice.send("Hi")
+    seeing = [o.has_attr("data-images") for o in options(page).values()]
+    assert seeing == [False, True, True, True]
+    assert options(page)["openai:o4-mini"].text == "o4-mini"
+    assert chosen(alice.open(f"/answers/{page.answer.id}/retry/")) == "openai:gpt-5"

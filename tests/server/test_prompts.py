@@ -108,3 +108,12 @@ def test_an_overflow_after_the_first_word_is_not_asked_again(alice, model):
         "context_overflow",
         1,
     )
+
+
+def test_an_answer_that_was_filtered_goes_once_it_has_blocked_a_question(alice, model):
+    page = alice.send("Recite it")
+    model.next_call().say("Protected words").finish("content_filter")
+    page = alice.send("2+2?", alice.ended(page))
+    model.next_call().refuse(400, '{"code": "content_filter"}')
+    alice.send("Hello", alice.ended(page))
+    assert model.next_call().turns == [("user", "Hello")]

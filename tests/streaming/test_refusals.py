@@ -55,6 +55,8 @@ OTHERS = [
         (403, '"flagged_input": "input is too long"', "content_filter", None),
         (400, '"code": "content_filter"', "content_filter", None),
         (400, "API key not valid. Please pass a valid API key.", "key_refused", None),
+        (403, '"code": "model_not_found"', "model_unavailable", None),
+        (400, "You uploaded an unsupported image.", "upstream_error", None),
         (403, "Forbidden", "key_refused", None),
     ],
 )
@@ -158,7 +160,7 @@ def test_one_chats_settings_teach_nothing_about_the_model():
 
 def test_an_empty_reply_is_taken_for_an_overflow():
     model = Fussy(FULL, lambda p: not p.history, refusal=None)
-    assert (len(model.asked), model.parts) == (3, [Trimmed(), Text("Hello")])
+    assert (len(model.asked), model.parts) == (4, [Trimmed(), Text("Hello")])
     assert Fussy(FULL, lambda _: False, refusal=None).reason == "no_answer"
 
 
@@ -168,3 +170,12 @@ def test_an_empty_reply_is_taken_for_an_overflow():
 def test_reasoning_or_blanks_alone_are_no_answer_and_are_not_asked_again(said):
     model = Fussy(FULL, lambda _: True, said=said)
     assert (model.reason, len(model.asked)) == ("no_answer", 1)
+
+
+@pytest.mark.parametrize("refusal", [None, (400, "No.")], ids=["empty", "400"])
+def test_a_passing_fault_costs_no_history_and_no_other_chat_anything(refusal):
+    turns = iter([False, True])
+    model = Fussy(replace(FULL, parameters={}), lambda _: next(turns), refusal=refusal)
+    general, own = model.generation.lessons()
+    assert model.asked[-1].history == FULL.history
+    assert (general, own.most_tokens) == (Lessons(), None)
