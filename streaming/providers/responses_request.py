@@ -53,7 +53,8 @@ def body(prompt: Prompt) -> Json:
 
 
 def _items(turn: Turn) -> Iterator[Json]:
-    message = {"role": turn.role, "content": _content(turn)}
+    # OpenAI can do without the type, and llama.cpp cannot.
+    message = {"type": "message", "role": turn.role, "content": _content(turn)}
     if phase := turn.provider_state.get("phase"):
         message["phase"] = phase
     said = turn.provider_state.get("items") or ([message] if message["content"] else [])

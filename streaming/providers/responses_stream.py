@@ -146,7 +146,7 @@ def _to_return(item: Json) -> Json | None:
             )
         case "message" if (text := _text_of(item)).strip():
             phase = {"phase": item["phase"]} if item.get("phase") else {}
-            return {"role": "assistant", "content": text, **phase}
+            return {"type": "message", "role": "assistant", "content": text, **phase}
         case "function_call":
             return {"type": "function_call"}  # its place; the turn has the rest
     return None

@@ -110,7 +110,12 @@ def test_a_rounds_items_go_back_in_order_for_this_question_only():
         Turn("user", "When?"),
         Turn("assistant", "Let me see.", (), [exchange], state),
     ]
-    said = {"role": "assistant", "content": "Let me see.", "phase": "commentary"}
+    said = {
+        "type": "message",
+        "role": "assistant",
+        "content": "Let me see.",
+        "phase": "commentary",
+    }
     output = {"type": "function_call_output", "call_id": "c", "output": "Noon"}
 
     def items(question, history=()):

@@ -61,6 +61,8 @@ def _responses(body):
                 "A tool must be flat, and 'required' must name every property."
             )
     for item in items:
+        if item.get("role") == "assistant" and "type" not in item:  # llama.cpp's rule
+            yield _error("Cannot determine type of 'item'")
         is_thought = item.get("type") == "reasoning"
         if "id" in item or (
             is_thought and not item.keys() & {"encrypted_content", "content"}
