@@ -19,12 +19,37 @@ FILE_BYTES = 30 * MIB  # a long report, or a photograph from any phone
 UPLOAD_BYTES = FILE_BYTES + MIB  # the request that carries one
 FILES_PER_MESSAGE = 10
 FILE_NAME_CHARS = 200
-FILE_CHARS = 1_000_000  # more than most models' whole context
+FILE_CHARS = 10_000_000  # about 3,000 pages
+FILE_PAGES = 3000  # of a PDF
+UNPACKED_BYTES = 300 * MIB  # of an Office file, which is an archive
+HTML_SOURCE_CHARS = 100_000  # a longer page is given without its markup
+MAIL_DEPTH = 3  # of messages attached to messages
 IMAGE_PIXELS = 80_000_000  # to decode; a JPEG is decoded at a fraction of its size
 IMAGE_SIDE = 1568  # providers scale down to about this themselves
-PDF_BYTES_PER_CHAR = 2000  # past this it is probably a scan with a watermark
+LEGIBLE_SIDE = 640  # a long image is cut into tiles, rather than made narrower
+TILE_OVERLAP = 80  # so that each line of text is whole on some tile
+PICTURES_PER_FILE = 20  # tiles, or scanned pages
+PART_BYTES = 3000  # stands in for a page, in a file that has none
+PASSAGE_BYTES = 1200  # what a search finds
+PASSAGES_PER_WRITE = 100  # so that the write lock is held briefly
+PASSAGES_PER_VIEW = 150
 UNSENT_FILE_SECONDS = 7 * 24 * 3600  # how long a draft's files are kept
 UNSENT_FILES = 100  # for each user; older ones go sooner
+
+# Projects.
+PROJECT_NAME_CHARS = 80
+PROJECTS = 200  # that one user owns
+PROJECT_FILES = 200
+PROJECT_CHATS_IN_SIDEBAR = 10
+MOVED_AT_ONCE = 100  # chats
+
+# Searching in files.
+SEARCHED_WORDS = 30  # of a question
+SEARCHED_CHARS = 400  # at each end of a long one
+COMMON_TERM_PASSAGES = 5000  # a term that more have says too little to be counted
+RERANKED_PASSAGES = 100
+HITS_PER_QUESTION = 30  # for a model with no tools
+HITS_PER_SEARCH = 8
 
 # Fitting a chat into a model's context.
 LOCAL_CONTEXT_TOKENS = 4096  # a CPU reads about 50 tokens a second

@@ -121,6 +121,7 @@ INSTALLED_APPS = [
     "chatapp.attachments",
     "chatapp.catalog",
     "chatapp.jobs",
+    "chatapp.projects",
     "chatapp.chat",
     "chatapp.review",
     "chatapp.spending",

@@ -11,8 +11,11 @@ from chatapp.web import (
     exports,
     feedback,
     preferences,
+    projects,
 )
 
+_FILE = "attachments/<uuid:attachment_id>/"
+_PROJECT = "projects/<uuid:project_id>/"
 _CALL = "answers/<int:answer_id>/calls/<int:number>/"
 
 urlpatterns = [
@@ -23,13 +26,25 @@ urlpatterns = [
     ),
     path("chats/<uuid:conversation_id>/delete/", conversations.delete, name="delete"),
     path("chats/<uuid:conversation_id>/export/", exports.markdown, name="export-chat"),
+    path("chats/move/", projects.move_chats, name="move-chats"),
+    path("projects/new/", projects.new, name="new-project"),
+    path(_PROJECT, conversations.chat, name="project"),
+    path(f"{_PROJECT}edit/", projects.edit, name="edit-project"),
+    path(f"{_PROJECT}delete/", projects.delete, name="delete-project"),
+    path(
+        f"{_PROJECT}files/<uuid:file_id>/remove/",
+        projects.remove_file,
+        name="remove-file",
+    ),
     path("search/", conversations.search, name="search"),
     path("export/", exports.everything, name="export"),
     path("settings/", preferences.edit, name="settings"),
     path("connect/", connect.connect, name="connect"),
     path("local-model/", conversations.local_model, name="local-model"),
     path("attachments/", attachments.upload, name="upload"),
-    path("attachments/<uuid:attachment_id>/", attachments.fetch, name="attachment"),
+    path(_FILE, attachments.fetch, name="attachment"),
+    path(f"{_FILE}text/", attachments.text, name="attachment-text"),
+    path(f"{_FILE}pictures/<int:page>/", attachments.fetch, name="attachment-picture"),
     path("messages/<int:message_id>/source/", exports.source, name="source"),
     path("questions/<int:question_id>/edit/", asking.edit, name="edit"),
     path("answers/<int:answer_id>/stream/", answers.stream, name="stream"),

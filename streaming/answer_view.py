@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from streaming.deltas import (
     Content,
     Data,
+    Given,
     LeftOut,
     Problem,
     ProviderState,
@@ -84,7 +85,7 @@ class AnswerView:
     def extend(self, deltas: Sequence[Content], cursor: int) -> "AnswerView":
         parts = list(self.parts)
         for delta in fold(
-            delta for delta in deltas if not isinstance(delta, ProviderState)
+            delta for delta in deltas if not isinstance(delta, ProviderState | Given)
         ):
             if isinstance(delta, WasReasoning):
                 parts[-1] = parts[-1].as_reasoning()

@@ -9,6 +9,7 @@ from typing import Any
 from streaming.deltas import (
     Content,
     Data,
+    Given,
     LeftOut,
     Problem,
     ProviderState,
@@ -38,6 +39,8 @@ def encode(content: Content) -> Stored:
             return {"kind": "trimmed", "text": ""}
         case LeftOut(omissions):
             return {"kind": "left-out", "omissions": list(omissions), "text": ""}
+        case Given(files):
+            return {"kind": "given", "files": list(files), "text": ""}
         case Problem(problem):
             return {"kind": "problem", "problem": problem, "text": ""}
         case ProviderState(text):
@@ -63,6 +66,8 @@ def decode(stored: Stored) -> Content:
             return Trimmed()
         case {"kind": "left-out", "omissions": list(omissions)}:
             return LeftOut(tuple(omissions))
+        case {"kind": "given", "files": list(files)}:
+            return Given(tuple(files))
         case {"kind": "problem", "problem": str(problem)}:
             return Problem(problem)
         case {"kind": "echo", "text": str(text)}:

@@ -58,6 +58,15 @@ class LeftOut:
 
 
 @dataclass(frozen=True)
+class Given:
+    """Ours: what the answer was given of each file. `Portion` names the fields."""
+
+    kind: ClassVar[str] = "given"
+    files: tuple[dict[str, Any], ...]
+    text: str = ""
+
+
+@dataclass(frozen=True)
 class Problem:
     """Ours too: where the answer's JSON fails its schema."""
 
@@ -102,6 +111,7 @@ Content = (
     | ToolCall
     | Trimmed
     | LeftOut
+    | Given
     | Problem
     | ProviderState
     | WasReasoning

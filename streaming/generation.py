@@ -4,7 +4,7 @@ import asyncio
 import random
 from collections.abc import Callable
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from streaming import limits
 from streaming.clock import reading_clock
@@ -12,6 +12,7 @@ from streaming.deadline import Deadline
 from streaming.deltas import (
     Content,
     Data,
+    Given,
     LeftOut,
     Text,
     ToolCall,
@@ -67,6 +68,11 @@ class Generation:
         self._has_answered = False  # with more than reasoning and blanks
         self._finish: Finish | None = None
 
+    @property
+    def prompt(self) -> Prompt:
+        """The form that is being asked, which after a refusal is not the first."""
+        return self._forms.prompt
+
     async def run(self) -> Outcome:
         """Cancelling this closes the provider's connection at once."""
         try:
@@ -121,7 +127,7 @@ class Generation:
         return await self._ask()
 
     async def _ask(self) -> None:
-        prompt = self._forms.prompt
+        prompt = self.prompt
         self.meter.asking(prompt)
         idle_seconds = self._tuning.idle_seconds
         if clock := reading_clock.get():  # so much of a silence may be our own
@@ -161,8 +167,10 @@ class Generation:
     def _hear(self, delta: Content) -> None:
         if not self._spoke:
             self._spoke = True
-            if self._forms.prompt.trimmed:
+            if self.prompt.trimmed:
                 self._emit(Trimmed())
+            if portions := self.prompt.portions():
+                self._emit(Given(tuple(map(asdict, portions))))
             if left_out := self._forms.left_out:
                 self._emit(LeftOut(tuple(map(str, left_out))))
         for content in self._intake.feed(delta):

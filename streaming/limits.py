@@ -20,6 +20,10 @@ YOUNG_OBJECTS = 10_000  # between collections of garbage; Python's own is 700
 BYTES_PER_TOKEN = 3  # English has about 4, and a Chinese character is 3
 IMAGE_TOKENS = 2500
 TURN_TOKENS = 4
+LEAST_FILE_TOKENS = 500  # about a passage, which no refusal takes away
+LEAST_RESULT_TOKENS = 60  # of a tool's result
+FILE_PICTURES = 20  # of scanned pages, in one request
+HITS_BESIDE_TOOLS = 5  # passages that a model gets before it has searched
 SHORTENED_TOKENS = 200  # less of a turn than this is not worth sending
 
 # JSON answers, and the arguments of calls.

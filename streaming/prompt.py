@@ -3,44 +3,18 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from streaming import limits
+from streaming import limits, talk
+from streaming.documents import Document
+from streaming.library import Library, Material, Room
 from streaming.model_facts import ModelFacts
+from streaming.portions import Portion, portion_of
 from streaming.remedies import Remedy
-from streaming.tools.base import Result, Tool
+from streaming.talk import NO_IMAGE, Turn, joined, tokens_of
+from streaming.tools.base import Tool
 
-_NO_IMAGE = "(An image here cannot be shown to you.)"
 _AFTER_CALLS = "Now answer, with those results. You cannot make more calls."
-
-
-class Exchange(NamedTuple):
-    """A call that the model made, and what came of it."""
-
-    id: str
-    name: str
-    arguments: dict[str, Any]
-    result: Result
-
-
-@dataclass(frozen=True)
-class Turn:
-    role: str
-    text: str
-    images: Sequence[Path] = ()  # JPEG files
-    exchanges: Sequence[Exchange] = ()
-    provider_state: dict[str, Any] = field(default_factory=dict)  # to be sent back
-
-    @property
-    def whole_text(self) -> str:
-        return "".join([self.text, *map(str, self.exchanges)])
-
-    @property
-    def tokens(self) -> int:
-        """A guess that errs high, for Chinese as well: every tokenizer differs."""
-        words = len(self.whole_text.encode()) // limits.BYTES_PER_TOKEN
-        return words + len(self.images) * limits.IMAGE_TOKENS + limits.TURN_TOKENS
 
 
 @dataclass(frozen=True)
@@ -56,22 +30,26 @@ class Prompt:
     output_parameter: str = "max_tokens"  # its name in the OpenAI protocol
     parameters: Mapping[str, Any] = field(default_factory=dict)  # such as temperature
     facts: ModelFacts = field(default_factory=ModelFacts)
+    library: Library = field(default_factory=Library)
+    images: Sequence[Document] = ()  # all the chat's, to say which were left behind
+    most_tokens: int | None = None  # that it was last fitted to
     trimmed: bool = False
+    has_cut_results: bool = False
     remedies: frozenset[Remedy] = frozenset()  # that have been applied
 
     @property
     def preamble(self) -> str:
         """What the model reads besides the turns."""
-        tools = (tool.description + json.dumps(tool.parameters) for tool in self.tools)
-        return "".join([self.instructions, *tools])
+        return "".join([self.instructions, *(tool.summary for tool in self.tools)])
 
     @property
     def tokens(self) -> int:
-        return self._fixed_tokens + sum(turn.tokens for turn in self.history)
+        turns = [Turn("system", self.preamble), *self.history, *self.question]
+        return tokens_of(turns) + self.library.tokens
 
     @property
-    def _fixed_tokens(self) -> int:
-        return sum(t.tokens for t in (Turn("system", self.preamble), *self.question))
+    def is_cut(self) -> bool:
+        return self.trimmed or self.has_cut_results or not self.library.is_whole
 
     @property
     def rounds(self) -> int:
@@ -81,7 +59,7 @@ class Prompt:
     def turns(self) -> list[Turn]:
         """Providers reject blank turns, and some demand that the roles alternate."""
         turns: list[Turn] = []
-        given = [*self.history, *self.question]
+        given = self._with_files()
         if not self.tools:  # then some providers refuse calls, even in the past
             if given and given[-1].exchanges:
                 given.append(Turn("user", _AFTER_CALLS))
@@ -92,27 +70,78 @@ class Prompt:
             if turns and turns[-1].exchanges and turn.role == "user":
                 turns.append(Turn("assistant", "(No answer.)"))
             if turns and turns[-1].role == turn.role and not turns[-1].exchanges:
-                turn = _joined(turns.pop(), turn)
+                turn = joined(turns.pop(), turn)
             turns.append(turn if turn.text.strip() else replace(turn, text=""))
         return turns
 
+    def portions(self) -> list[Portion]:
+        """What it gives of each of the chat's files, by itself or in a result."""
+        turns, library = [*self.history, *self.question], self.library
+        quotes = [quote for result in talk.results_in(turns) for quote in result.quotes]
+        shown = {image for turn in turns for image in turn.images}
+        return [
+            portion_of(
+                document,
+                library.given.get(document.id, ()),
+                (quote for quote in quotes if quote.file_id == document.id),
+                searchable=bool(library.tools) and not library.has_whole(document),
+            )
+            for document in library.documents
+        ] + [
+            portion_of(
+                image,
+                (tile for tile in image.passages if tile.picture in shown),
+                (),
+                searchable=False,
+            )
+            for image in self.images
+        ]
+
     def fitted(self, context_tokens: int) -> "Prompt":
-        """Without the oldest turns, if they would leave the answer no room."""
-        usual = min(context_tokens // 4, limits.OUTPUT_TOKENS)
-        return self.within(context_tokens - (self.output_tokens or usual))
+        """Cut down, if it would leave the answer no room."""
+        return self.within(room_in(context_tokens, self.output_tokens))
 
     def within(self, tokens: int) -> "Prompt":
-        return self._keeping(tokens - self._fixed_tokens)
+        """Old results give way first, then old talk, and only then files."""
+        own_tools = [tool for tool in self.tools if tool not in self.library.tools]
+        results = talk.result_tokens(self.question)
+        bare = replace(self, history=(), tools=own_tools, library=Library())
+        free = tokens - (bare.tokens - results)
+        last = talk.with_results_within(talk.last_talk(self.history), 0)
+        library = self.library.within(Room(free, results, tokens_of(last)))
+        tools = own_tools if library.is_whole else [*own_tools, *library.tools]
+        fitted = replace(bare, tools=tools, library=library, most_tokens=tokens)
+
+        question = talk.with_results_within(
+            self.question, tokens - fitted.tokens + results
+        )
+        fitted = replace(fitted, question=question)
+        fitted = fitted._with_history(self.history, tokens - fitted.tokens)
+        was_cut = self.has_cut_results or question != self.question
+        return replace(fitted, has_cut_results=fitted.has_cut_results or was_cut)
+
+    def refitted(self) -> "Prompt":
+        """After a change to what it may use."""
+        return self if self.most_tokens is None else self.within(self.most_tokens)
 
     def halved(self) -> "Prompt":
-        return self._keeping(sum(turn.tokens for turn in self.history) // 2)
+        """Half of all that may give way. The same object means that nothing can."""
+        results = talk.result_tokens(self.question)
+        yielding = tokens_of(self.history) + self.library.tokens + results
+        half = self.within(self.tokens - yielding + yielding // 2)
+        return half if half.tokens < self.tokens else self
 
     def without_old_images(self) -> "Prompt":
         history = [
-            _joined(Turn("user", _NO_IMAGE), replace(t, images=())) if t.images else t
+            joined(Turn("user", NO_IMAGE), replace(t, images=())) if t.images else t
             for t in self.history
         ]
-        return replace(self, history=history)
+        library = replace(self.library, shows_pictures=False)
+        return replace(self, history=history, library=library).refitted()
+
+    def without_tools(self) -> "Prompt":
+        library = replace(self.library, tools=())
+        return replace(self, tools=(), library=library).refitted()
 
     def without_old_thoughts(self) -> "Prompt":
         """Signed reasoning is tied to all that came before it, which may change."""
@@ -122,23 +151,41 @@ class Prompt:
         question = [*map(_without_thoughts, self.question)]
         return replace(self.without_old_thoughts(), question=question)
 
-    def _keeping(self, tokens: int) -> "Prompt":
-        start = len(self.history)
-        for index, turn in reversed(list(enumerate(self.history))):
-            if turn.tokens > tokens:
-                kept = self.history[start:]
-                if (
-                    not kept
-                    and turn.role == "user"
-                    and tokens >= limits.SHORTENED_TOKENS
-                ):
-                    # One huge file must not take the latest answer with it.
-                    kept = [_shortened(turn, tokens), *self.history[index + 1 :]]
-                return replace(self, history=kept, trimmed=True)
-            tokens -= turn.tokens
-            if turn.role == "user":  # a chat must not open with an answer
-                start = index
-        return self
+    def _with_history(self, history: Sequence[Turn], tokens: int) -> "Prompt":
+        words = tokens_of(history) - talk.result_tokens(history)
+        shorter = talk.with_results_within(history, tokens - words)
+        kept = talk.latest_within(shorter, tokens)
+        before = history[len(history) - len(kept) :]
+        return replace(
+            self,
+            history=kept,
+            trimmed=self.trimmed or kept is not shorter,
+            has_cut_results=[*talk.results_in(kept)] != [*talk.results_in(before)],
+        )
+
+    def _with_files(self) -> list[Turn]:
+        """Each with its message, or at the very start if none is there."""
+        library, asked_at = self.library, len(self.history)
+        turns = [*self.history, *self.question]
+        if not library.documents:
+            return turns
+        turns[asked_at] = _after(library.excerpts(), turns[asked_at])
+        unplaced = dict.fromkeys(document.id for document in library.documents)
+        for at, turn in enumerate(turns):
+            if own := [id_ for id_ in turn.file_ids if id_ in unplaced]:
+                turns[at] = _after(library.whole(own), turn)
+                unplaced = {id_: None for id_ in unplaced if id_ not in own}
+        return [Turn("user", *library.whole(unplaced)), *turns]
+
+
+def room_in(context_tokens: int, output_tokens: int | None) -> int:
+    """For a prompt, beside its answer."""
+    usual = min(context_tokens // 4, limits.OUTPUT_TOKENS)
+    return context_tokens - (output_tokens or usual)
+
+
+def _after(material: Material, turn: Turn) -> Turn:
+    return joined(Turn("user", *material), turn)
 
 
 def _calls_in_words(turn: Turn) -> Turn:
@@ -152,16 +199,3 @@ def _calls_in_words(turn: Turn) -> Turn:
 def _without_thoughts(turn: Turn) -> Turn:
     kept = {n: value for n, value in turn.provider_state.items() if n == "phase"}
     return replace(turn, provider_state=kept)
-
-
-def _shortened(turn: Turn, tokens: int) -> Turn:
-    """Its start and its end, where the question usually is."""
-    text, half = turn.text.encode(), (tokens - 20) * limits.BYTES_PER_TOKEN // 2
-    if len(text) > 2 * half:
-        text = text[:half] + b"\n[... left out ...]\n" + text[-half:]
-    return Turn(turn.role, text.decode(errors="ignore") or _NO_IMAGE)
-
-
-def _joined(first: Turn, second: Turn) -> Turn:
-    text = "\n\n".join(filter(str.strip, [first.text, second.text]))
-    return replace(second, text=text, images=[*first.images, *second.images])

@@ -13,6 +13,7 @@ class Remedy(StrEnum):
     NO_SCHEMA = "schema"
     NO_PARAMETERS = "parameters"
     NO_BLOCKED_QUESTIONS = "blocked-questions"
+    SHORT_RESULTS = "results"  # this one follows from fitting, and is never learned
 
     # Things that we add of our own accord.
     NO_EXTRAS = "extras"  # the next two, and caching

@@ -38,8 +38,9 @@ class Lessons:
         return Lessons(self.remedies | newer.remedies, most_tokens)
 
     def applied_to(self, prompt: Prompt) -> Prompt:
-        prompt = with_remedies(prompt, sorted(self.remedies))
-        return prompt.within(self.most_tokens) if self.most_tokens else prompt
+        if self.most_tokens and self.most_tokens < prompt.tokens:
+            prompt = prompt.within(self.most_tokens)
+        return with_remedies(prompt, sorted(self.remedies))
 
 
 class Rephrasing:
@@ -64,7 +65,10 @@ class Rephrasing:
         """What the answer should say that it went without."""
         remedies = self.prompt.remedies
         worth_saying = MISSED | (OUR_OWN - self._first.remedies)
-        return [remedy for remedy in Remedy if remedy in remedies & worth_saying]
+        said = remedies & worth_saying
+        if self.prompt.has_cut_results:
+            said |= {Remedy.SHORT_RESULTS}
+        return [remedy for remedy in Remedy if remedy in said]
 
     def lessons(self) -> tuple[Lessons, Lessons]:
         """For every chat with this model, and for this one, if `prompt` was taken.
@@ -77,7 +81,7 @@ class Rephrasing:
             guessed = frozenset()  # the cause may be any of them, or gone by next time
         general = named - self._for_this_chat
         most_tokens = None
-        if self.prompt.trimmed and self._refused:
+        if self.prompt.is_cut and self._refused:
             too_many = [n for _, n in self._refused if n > self.prompt.tokens]
             most_tokens = min(too_many, default=0) * 3 // 4 or None
         return Lessons(general), Lessons((named | guessed) - general, most_tokens)
@@ -128,9 +132,10 @@ def _changed(prompt: Prompt, remedy: Remedy) -> Prompt | None:
     match remedy:
         case Remedy.NO_OLD_IMAGES:
             has_images = any(turn.images for turn in prompt.history)
+            has_images = has_images or prompt.library.has_pictures
             return prompt.without_old_images() if has_images else None
         case Remedy.NO_TOOLS:
-            return replace(prompt, tools=()) if prompt.tools else None
+            return prompt.without_tools() if prompt.tools else None
         case Remedy.NO_UNION_TOOLS:
             plain = [t for t in prompt.tools if not _UNIONS & t.parameters.keys()]
             has_unions = len(plain) < len(prompt.tools)

@@ -13,7 +13,7 @@ from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
 
 from chatapp.attachments import formats
-from chatapp.attachments.results import CleanImage, ExtractedText, Refusal
+from chatapp.attachments.results import CleanImage, CutDocument, Refusal
 from chatapp.attachments.wording import describe_refusal
 from chatapp.connections import release_connection
 from streaming.children.child import Bounds
@@ -23,7 +23,7 @@ from streaming.children.protocol import Cause, ChildError
 logger = logging.getLogger(__name__)
 
 BOUNDS = Bounds(
-    seconds=25,  # nobody waits longer for one file
+    seconds=60,  # the longest PDF takes about half of this
     megabytes=1536,  # for the largest WebP; a PNG of as many pixels needs under 450
     niceness=5,  # any nicer, and a busy machine would leave it too little of its time
 )
@@ -39,23 +39,23 @@ _pool = Pool("uploads", BOUNDS)
 
 
 def read_upload(
-    owner_id: int, name: str, upload: "UploadedFile[bytes]"
-) -> CleanImage | ExtractedText:
+    owner_id: int, name: str, upload: "UploadedFile[bytes]", language: str = ""
+) -> CleanImage | CutDocument:
     """One user's files are read in turn. A ValidationError says why one is refused."""
     release_connection()
     with _on_disk(upload) as path:
-        result = _read_in_child(owner_id, path, name)
+        result = _read_in_child(owner_id, path, name, language)
     if isinstance(result, Refusal):
         raise ValidationError(describe_refusal(result))
     return result
 
 
-def _read_in_child(owner_id: int, path: Path, name: str) -> formats.Result:
+def _read_in_child(
+    owner_id: int, path: Path, name: str, language: str
+) -> CleanImage | CutDocument | Refusal:
     try:
-        return _pool.submit(owner_id, formats.read, path, name).result()
+        return _pool.submit(owner_id, formats.read, path, name, language).result()
     except ChildError as error:
-        if error.cause is Cause.TIME and formats.is_pdf(path, name):
-            return Refusal.SLOW_PDF
         return _REFUSALS[error.cause]
     except Exception as error:  # its message may quote the file
         frames = getattr(error, "__notes__", [])[-1:]  # the child's

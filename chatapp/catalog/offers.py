@@ -12,8 +12,9 @@ from chatapp.spending.ledger import Tariff
 from streaming import limits as stream_limits
 from streaming.model_facts import ModelFacts, Prices
 from streaming.model_names import USUAL_EFFORTS
-from streaming.prompt import Prompt, Turn
+from streaming.prompt import Prompt
 from streaming.providers.base import Provider
+from streaming.talk import Turn
 
 T = TypeVar("T")
 

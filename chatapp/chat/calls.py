@@ -64,7 +64,8 @@ def begin(call: Call) -> bool:
 
 
 def finish(call: Call, result: Result) -> None:
-    changes = {"result": result.text, "is_error": result.is_error}
+    text, is_error, quotes = result
+    changes = {"result": text, "is_error": is_error, "quotes": list(quotes)}
     _change(call, [CallState.RUNNING], state=CallState.DONE, **changes)
 
 

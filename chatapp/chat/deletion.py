@@ -1,20 +1,22 @@
-"""Deleting conversations, and what goes with an account."""
+"""Deleting conversations and projects, and what goes with an account."""
 
 import time
 from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
 from chatapp.accounts import sessions
 from chatapp.accounts.models import User
+from chatapp.attachments import storing
 from chatapp.attachments.models import Attachment
-from chatapp.chat import turns
+from chatapp.chat import files, turns
 from chatapp.chat.ending import end_answer, end_turn
 from chatapp.chat.models import Conversation, Message, Status
+from chatapp.projects.models import Project
 from streaming.reasons import Reason
 
 
@@ -26,37 +28,53 @@ def delete(conversation: Conversation) -> None:
     for answer_id in running.values_list("id", flat=True):
         end_answer(answer_id, Reason.USER_CANCEL)
     attached = Attachment.objects.filter(messages__conversation=conversation)
-    attachment_ids = list(attached.values_list("id", flat=True))
+    files.drop_if_unused(attached.values_list("id", flat=True))
     conversation.delete()
-    _unsent_files().filter(id__in=attachment_ids).delete()
+
+
+def delete_project(project: Project, *, with_chats: bool = False) -> None:
+    """Other people's chats in it are theirs, so those always stay."""
+    if with_chats:
+        _delete_in_turn(project.chats.filter(owner=project.owner_id))
+    with transaction.atomic():
+        files.drop_if_unused(project.files.values_list("id", flat=True))
+        project.delete()
 
 
 @transaction.atomic
 def expire_one(cutoff: datetime) -> bool:
-    """Delete a chat last used before then. False means that nothing so old is left."""
+    """Delete a chat or project last used before then. False means that none is left."""
+    # Locked, so that one that is written to at this moment stays.
     old = Conversation.objects.filter(active_at__lt=cutoff)
-    # Locked, so that a chat that is written to at this moment stays.
     if chat := old.select_for_update(no_key=True).order_by("active_at").first():
         delete(chat)
         return True
-    _unsent_files().filter(created_at__lt=cutoff).delete()
+    in_use = Conversation.objects.filter(project=OuterRef("id"))
+    idle = Project.objects.filter(~Exists(in_use), changed_at__lt=cutoff)
+    if project := idle.select_for_update().first():
+        delete_project(project)
+        return True
+    unsent = files.unused().filter(created_at__lt=cutoff)
+    files.drop_if_unused(unsent.values_list("id", flat=True))
     return False
 
 
-def _unsent_files() -> QuerySet[Attachment]:
-    """Django loads what it deletes, and would read their text under the write lock."""
-    return Attachment.objects.defer("text").filter(messages=None)
-
-
 def delete_account(user: User) -> None:
-    """A chat at a time, so that a long history holds up nobody's answer."""
     user.is_active = False
     user.save(update_fields=["is_active"])
-    for conversation in user.conversations.only("id", "owner"):
+    for project in user.projects.all():
+        delete_project(project)
+    _delete_in_turn(user.conversations.all())
+    storing.discard(user.attachments.all())
+    user.delete()
+
+
+def _delete_in_turn(chats: QuerySet[Conversation]) -> None:
+    """One at a time, so that a long history holds up nobody's answer."""
+    for conversation in chats.only("id", "owner"):
         started = time.monotonic()
         delete(conversation)
         time.sleep(time.monotonic() - started)  # SQLite's waiters only poll its lock
-    user.delete()
 
 
 @receiver(post_save, sender=User)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from chatapp.chat.shown_text import shown_text
-from chatapp.chat.terms import joined_terms
+from chatapp.fulltext.terms import joined_terms
 from streaming.deltas import Content, text_of
 
 

@@ -10,10 +10,13 @@ from django.core.serializers.json import DjangoJSONEncoder
 
 from chatapp import limits
 from chatapp.accounts.models import User
+from chatapp.attachments.models import Attachment
 from chatapp.chat.loading import messages_by_id
 from chatapp.chat.models import Conversation, Message
+from chatapp.projects.models import Project
 from streaming.deltas import (
     Content,
+    Given,
     LeftOut,
     Problem,
     ProviderState,
@@ -29,7 +32,11 @@ def everything_as_json(user: User) -> Iterator[str]:
     """In pieces of at most a message, so that a long history takes no more memory."""
     ids = list(user.conversations.order_by("created_at").values_list("id", flat=True))
     head = {"version": FORMAT_VERSION, "instructions": user.instructions}
-    yield _opening(head, "conversations")
+    yield _opening(head, "projects")
+    for number, project in enumerate(user.projects.select_related("group")):
+        yield ", " if number else ""
+        yield from _project(project)
+    yield '], "conversations": ['
     separator = "\n"
     for start in range(0, len(ids), limits.EXPORTED_PER_QUERY):
         for chat, messages in _load(ids[start : start + limits.EXPORTED_PER_QUERY]):
@@ -58,10 +65,27 @@ def _load(
         yield chat, islice(messages, len(in_chat[chat.id]))
 
 
+def _project(project: Project) -> Iterator[str]:
+    head = {
+        "id": project.id,
+        "name": project.name,
+        "instructions": project.instructions,
+        "model": project.model.partition(":")[2] or None,
+        "tools": project.tools,
+        "group": project.group and project.group.name,
+        "createdAt": project.created_at,
+    }
+    yield _opening(head, "files")
+    for number, file in enumerate(project.files.all()):
+        yield (", " if number else "") + _as_text(_file(file))
+    yield "]}"
+
+
 def _chat(chat: Conversation, messages: Iterable[Message | None]) -> Iterator[str]:
     head = {
         "id": chat.id,
         "title": chat.title,
+        "project": chat.project_id,
         "instructions": chat.instructions,
         "schema": chat.schema or None,
         "tools": chat.tools,
@@ -104,15 +128,13 @@ def _message(message: Message) -> dict[str, Any]:
             {"state": call.state, "result": call.result, "isError": call.is_error}
             for call in message.calls.all()
         ],
-        "attachments": [
-            {
-                "name": file.name,
-                "url": file.get_absolute_url(),
-                "text": file.read_text() or None,
-            }
-            for file in message.attachments.all()
-        ],
+        "attachments": [*map(_file, message.attachments.all())],
     }
+
+
+def _file(file: Attachment) -> dict[str, Any]:
+    text = file.read_text() or None
+    return {"name": file.name, "url": file.get_absolute_url(), "text": text}
 
 
 def _part(part: Content) -> dict[str, Any]:
@@ -124,6 +146,8 @@ def _part(part: Content) -> dict[str, Any]:
             return exported | {"index": index, "id": id_, "name": name}
         case LeftOut(omissions=omissions):
             return exported | {"omissions": omissions}
+        case Given(files=files):
+            return exported | {"files": files}
         case Problem(problem=problem):
             return exported | {"problem": problem}
         case Unknown(stored=stored):

@@ -1,16 +1,17 @@
-"""The full-text index: FTS5 on SQLite, and a GIN index on PostgreSQL."""
+"""The full-text index of chats."""
 
 import logging
 from collections.abc import Sequence
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from chatapp import limits
 from chatapp.chat.entry_text import EntryText, entry_text
 from chatapp.chat.models import Conversation, Message, Role, SearchEntry
-from chatapp.chat.terms import joined_terms, owner_term, query_terms
 from chatapp.connections import release_connection
+from chatapp.fulltext import matching
+from chatapp.fulltext.terms import joined_terms, owner_term, query_terms
 from streaming.children.child import Bounds
 from streaming.children.pool import Pool
 from streaming.children.protocol import ChildError
@@ -83,21 +84,15 @@ def find(owner_id: int | None, query: str, before: int | None) -> list[int]:
 
     With no owner, they may be anyone's.
     """
-    if connection.vendor == "sqlite":
-        sql, whole, start, both = _SQLITE, '"{}"', '"{}"*', " AND "
-    else:
-        sql, whole, start, both = _POSTGRES, "'{}'", "'{}':*", " & "
-    # A term holds no quote. One letter, as in "C++", would start most words.
+    # One letter, as in "C++", would start most words.
     letters = {letter for letter in query.lower() if letter.isascii()}
     wanted = [
-        (whole if term in letters else start).format(term)
+        matching.whole(term) if term in letters else matching.starting_with(term)
         for term in query_terms(query)
     ]
     if not wanted:
         return []
     if owner_id is not None:
-        wanted.insert(0, whole.format(owner_term(owner_id)))
-    expression = both.join(wanted)
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [expression, before or 2**63 - 1, limits.MATCHES_PER_PAGE])
-        return [id_ for (id_,) in cursor.fetchall()]
+        wanted.insert(0, matching.whole(owner_term(owner_id)))
+    bounds = before or 2**63 - 1, limits.MATCHES_PER_PAGE
+    return matching.ids_from(_SQLITE, _POSTGRES, [matching.all_of(wanted), *bounds])

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from chatapp import limits
 from chatapp.attachments.models import Attachment
+from chatapp.projects.models import Project
 from streaming import codec, deltas
 from streaming.structured.parsing import unfenced
 
@@ -66,6 +67,8 @@ class Conversation(models.Model):
         related_name="conversations",
         db_index=False,
     )
+    # It counts only while it is open to the owner: see `usable_project`.
+    project = models.ForeignKey(Project, models.SET_NULL, "chats", null=True)
     title = models.CharField(max_length=limits.TITLE_CHARS)
     is_titled = models.BooleanField(default=True)  # or a model may yet write one
     time_zone = models.CharField(max_length=64, default="UTC")  # of its latest request
@@ -88,6 +91,11 @@ class Conversation(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("chat", args=[self.id])
+
+    def usable_project(self) -> Project | None:
+        if self.project_id is None:
+            return None
+        return Project.objects.open_to(self.owner_id).filter(id=self.project_id).first()
 
 
 class Message(models.Model):
@@ -214,6 +222,7 @@ class Call(models.Model):
     state = models.CharField(max_length=16, choices=CallState)
     result = models.TextField(blank=True)
     is_error = models.BooleanField(default=False)
+    quotes = models.JSONField(default=list)  # which passages of files the result holds
 
     class Meta:
         ordering = ["number"]

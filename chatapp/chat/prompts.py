@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -14,17 +13,20 @@ from chatapp.attachments.models import Attachment
 from chatapp.catalog import lessons
 from chatapp.catalog.models import Parameter
 from chatapp.catalog.offers import Offer
+from chatapp.chat import file_tools
 from chatapp.chat.loading import messages_by_id
 from chatapp.chat.models import Call, CallState, Conversation, Message, Role
+from chatapp.chat.shelf import Shelf, pictures_of
 from chatapp.chat.tree import Tree
 from chatapp.chat.turns import Question
 from streaming import limits as stream_limits
 from streaming.deltas import ProviderState
-from streaming.prompt import Exchange, Prompt, Turn
+from streaming.prompt import Prompt
 from streaming.reasons import Reason
 from streaming.remedies import Remedy
 from streaming.rephrasing import Lessons, with_remedies
-from streaming.tools.base import Result, Tool, arguments_in, legal_name
+from streaming.talk import Exchange, Turn
+from streaming.tools.base import Quote, Result, Tool, arguments_in, legal_name
 
 # A turn of the user's, since some providers refuse to go on from one of their own.
 _CONTINUE = (
@@ -35,11 +37,16 @@ _CONTINUE = (
 # In words as well, since some servers silently ignore the request's own field.
 _SCHEMA = "Answer with one JSON value and nothing else. It must fit this schema:\n{}"
 
+_TILES = (
+    '(The image "{}" is cut into {} tiles, which are in order and overlap a little.)'
+)
+
 # With no clock, which would make every request miss the provider's cache.
 _TODAY = "Today's date is {:%a, %Y-%m-%d}."
 
 _NOT_RUN = "This call was not run."
 _IN_DOUBT = "This call was cut off. It may or may not have taken effect."
+_WITHDRAWN = "This result quoted a file that is no longer available."
 _NO_RESULT: dict[str, str] = {
     CallState.AWAITING: _NOT_RUN,
     CallState.APPROVED: _NOT_RUN,
@@ -66,10 +73,21 @@ def prompt_after(
     """For an answer under that message, or under a question that is not yet stored."""
     past = _messages_up_to(chat, parent_id, offer) if parent_id else []
     kept = _without_blocked_questions(past, has_new_question=bool(question))
+    shelf = Shelf(chat, parent_id, question.attachments if question else ())
     turns, is_cut = _joined(kept)
+    turns = [_without_withdrawn(turn, shelf) for turn in turns]
     if question:
         turns.append(_turn(Role.USER, question.text, question.attachments, offer))
     asked_at = max(at for at, turn in enumerate(turns) if turn.role == Role.USER)
+
+    questions = [turn.text for turn in reversed(turns) if turn.role == Role.USER]
+    library = replace(
+        shelf.library(questions[:2], offer.context_tokens),
+        tools=[
+            t for t in tools if t.name in file_tools.DESCRIPTIONS and offer.takes_tools
+        ],
+        shows_pictures=offer.takes_images,
+    )
 
     schema = chat.schema
     ending = turns[-1].text.strip()[-limits.CONTINUE_QUOTE_CHARS :]
@@ -78,6 +96,7 @@ def prompt_after(
         schema = ""  # the rest of a text is no whole value
     instructions = (
         chat.owner.instructions,
+        shelf.project.instructions if shelf.project else "",
         chat.instructions,
         schema and _SCHEMA.format(schema),
         _TODAY.format(timezone.localdate(timezone=ZoneInfo(chat.time_zone))),
@@ -87,7 +106,9 @@ def prompt_after(
         question=turns[asked_at:],
         history=turns[:asked_at],
         instructions="\n\n".join(filter(None, instructions)),
-        tools=tools,
+        tools=[tool for tool in tools if tool.name not in file_tools.DESCRIPTIONS],
+        library=library,
+        images=shelf.images(),
         schema=json.loads(schema) if schema else None,
         sends_schema=offer.takes_schemas,
         output_tokens=offer.profile.output_tokens,
@@ -99,7 +120,7 @@ def prompt_after(
     if not offer.takes_tools:
         prompt = with_remedies(prompt, [Remedy.NO_TOOLS])
     learned = lessons.recall(offer.key, _set_up(chat))
-    return learned.applied_to(prompt).fitted(offer.context_tokens)
+    return learned.applied_to(prompt.fitted(offer.context_tokens))
 
 
 def remember(answer_id: int, offer: Offer, general: Lessons, own: Lessons) -> None:
@@ -184,17 +205,30 @@ def _messages_back_from(chat: Conversation, last_id: int) -> Iterator[Message]:
 
 
 def _turn(role: str, text: str, files: Iterable[Attachment], offer: Offer) -> Turn:
-    notes, images = [], []
-    for attachment in files:
-        path = Path(attachment.file.path)
-        if not attachment.is_image:
-            words = attachment.read_text()
-            notes.append(f'<file name="{attachment.name}">\n{words}\n</file>')
-        elif offer.takes_images and path.exists():
-            images.append(path)
+    notes, images, file_ids = [], [], []
+    for file in files:
+        if not file.is_image:
+            file_ids.append(str(file.id))
+        elif offer.takes_images and (pictures := pictures_of(file)):
+            images += pictures
+            if len(pictures) > 1:
+                notes.append(_TILES.format(file.name, len(pictures)))
         else:
-            notes.append(f'(The image "{attachment.name}" cannot be shown to you.)')
-    return Turn(role, "\n\n".join(filter(None, [*notes, text])), images)
+            notes.append(f'(The image "{file.name}" cannot be shown to you.)')
+    text = "\n\n".join(filter(None, [*notes, text]))
+    return Turn(role, text, images, file_ids=file_ids)
+
+
+def _without_withdrawn(turn: Turn, shelf: Shelf) -> Turn:
+    """What a tool once read from a project is not sent on once access has ended."""
+    ids = {str(file.id) for file in shelf.files}
+    exchanges = [
+        exchange
+        if all(quote.file_id in ids for quote in exchange.result.quotes)
+        else exchange._replace(result=Result(_WITHDRAWN))
+        for exchange in turn.exchanges
+    ]
+    return replace(turn, exchanges=exchanges)
 
 
 def _turn_of(message: Message, offer: Offer) -> Turn:
@@ -209,7 +243,7 @@ def _turn_of(message: Message, offer: Offer) -> Turn:
 
 
 def _exchange(call: Call, *, is_own: bool) -> Exchange:
-    result = Result(call.result, call.is_error)
+    result = Result(call.result, call.is_error, [Quote(*it) for it in call.quotes])
     if call.state != CallState.DONE:
         result = Result(_NO_RESULT.get(call.state, _IN_DOUBT), is_error=True)
     part = call.part

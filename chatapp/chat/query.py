@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from chatapp import limits
-from chatapp.chat.folding import MARKS, fold, unfold
-from chatapp.chat.terms import EMOJI, UNSPACED
+from chatapp.fulltext.folding import MARKS, fold, unfold
+from chatapp.fulltext.terms import EMOJI, UNSPACED
 
 Pieces = list[tuple[str, bool]]  # text, and whether it is a match
 

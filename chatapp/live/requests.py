@@ -29,6 +29,7 @@ class Refusal(StrEnum):
     STILL_ANSWERING = auto()
     OUT_OF_DATE = auto()
     TOOL_AWAY = auto()
+    PROJECT_GONE = auto()
 
 
 class RefusedError(Exception):
@@ -90,7 +91,10 @@ def check(user: User, request: AnswerRequest) -> CheckedRequest:
         if request.text is None:
             offer = choose_offer(user, request.model, usual=anchor.model)
             return CheckedRequest(chat, parent_id, None, offer)
-    offer = choose_offer(user, request.model)
+    project = None if request.chat else chat.usable_project()
+    if chat.project_id and not (request.chat or project):
+        raise RefusedError(Refusal.PROJECT_GONE)
+    offer = choose_offer(user, request.model, usual=project.model if project else "")
     return CheckedRequest(chat, parent_id, _question(user, request, offer), offer)
 
 
@@ -140,7 +144,7 @@ def _question(user: User, request: AnswerRequest, offer: Offer) -> Question:
 def _files(user: User, ids: Collection[UUID]) -> list[Attachment]:
     if len(set(ids)) > limits.FILES_PER_MESSAGE:
         raise RefusedError(Refusal.TOO_MANY_FILES)
-    files = list(user.attachments.defer("text").filter(id__in=ids))
+    files = list(user.attachments.filter(id__in=ids))
     if len(files) < len(set(ids)):
         raise RefusedError(Refusal.FILE_GONE)
     return files

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -9,12 +10,13 @@ from django.db import transaction
 from chatapp import limits
 from chatapp.catalog import menu, toolbox
 from chatapp.catalog.offers import Offer
-from chatapp.chat import calls, titles, turns
+from chatapp.chat import calls, file_tools, titles, turns
 from chatapp.chat.calls import Verdict
 from chatapp.chat.ending import end_answer
 from chatapp.chat.models import CallState, Message
 from chatapp.live.database import Database
 from chatapp.spending import allowances, ledger
+from streaming import limits as stream_limits
 from streaming.deltas import ToolCall
 from streaming.generation import Outcome
 from streaming.meter import UsageReport, guess_input
@@ -25,10 +27,29 @@ from streaming.tools.base import Result, Tool, arguments_in
 from streaming.tools.wording import Failure
 
 
-async def tools_for(database: Database, answer_id: int) -> dict[str, Tool]:
+async def tools_for(
+    database: Database, answer_id: int, offer: Offer
+) -> dict[str, Tool]:
     """Also for a model that takes none: another may have left calls to run."""
     names = await database.run_with_retry(_picked_names, answer_id)
-    return await toolbox.picked_async(names) if names else {}
+    picked = await toolbox.picked_async(names) if names else {}
+    return picked | {
+        name: _file_tool(name, database, answer_id, offer)
+        for name in file_tools.DESCRIPTIONS
+    }
+
+
+def _file_tool(name: str, database: Database, answer_id: int, offer: Offer) -> Tool:
+    """The prompt offers it only if a file does not fit."""
+    fifth = offer.context_tokens // 5 * stream_limits.BYTES_PER_TOKEN
+    most_bytes = min(fifth, stream_limits.TOOL_RESULT_CHARS * 9 // 10)
+
+    async def work(arguments: dict[str, Any]) -> Result:
+        return await database.run_with_retry(
+            file_tools.run, answer_id, name, arguments, most_bytes
+        )
+
+    return Tool(name, *file_tools.DESCRIPTIONS[name], is_safe=True, work=work)
 
 
 def _picked_names(answer_id: int) -> list[str]:

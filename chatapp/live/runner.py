@@ -82,7 +82,7 @@ class Runner:
         reading_clock.set(clock)
         answer_id, offer, database = self._answer_id, self._offer, self._database
         try:
-            tools = await rounds.tools_for(database, answer_id)
+            tools = await rounds.tools_for(database, answer_id, offer)
             await rounds.run_due_calls(database, answer_id, tools)
             prompt = await database.run_with_retry(
                 prompts.prompt_for, answer_id, offer, [*tools.values()]
@@ -104,7 +104,7 @@ class Runner:
         )
         outcome = await self._generation.run()
         if outcome.reason is None:
-            return replace(outcome, reason=await self._check(prompt))
+            return replace(outcome, reason=await self._check(self._generation.prompt))
         return outcome
 
     async def _check(self, prompt: Prompt) -> Reason | None:

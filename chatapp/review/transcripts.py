@@ -4,7 +4,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.core.paginator import Paginator
-from django.db.models import prefetch_related_objects
+from django.db.models import Q, prefetch_related_objects
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
@@ -20,7 +20,7 @@ from chatapp.review import access, queue
 from chatapp.review.forms import ChatsForm
 from chatapp.review.models import Route
 from chatapp.spending.models import UsageRecord
-from chatapp.web import attachments, exports, page, thread
+from chatapp.web import attachments, exports, file_text, page, thread
 from chatapp.web.access import number_in
 from chatapp.web.place import Place
 
@@ -90,14 +90,30 @@ def export(request: HttpRequest, conversation_id: UUID) -> HttpResponseBase:
 
 @require_safe
 def file(
-    request: HttpRequest, conversation_id: UUID, file_id: UUID
+    request: HttpRequest, conversation_id: UUID, file_id: UUID, page: int | None = None
 ) -> HttpResponseBase:
-    chat = _chat(conversation_id)
-    access.read(request, chat, Route.FILE)
-    attached = Attachment.objects.defer("text").filter(messages__conversation=chat)
-    if found := attached.filter(id=file_id).first():
-        return attachments.served(found)
+    if found := _file_of(request, _chat(conversation_id), file_id):
+        return attachments.served(found, page)
     raise Http404
+
+
+@require_safe
+def text(request: HttpRequest, conversation_id: UUID, file_id: UUID) -> HttpResponse:
+    chat = _chat(conversation_id)
+    return file_text.show(
+        request, _file_of(request, chat, file_id), chat.messages.all()
+    )
+
+
+def _file_of(
+    request: HttpRequest, chat: Conversation, file_id: UUID
+) -> Attachment | None:
+    """One of its messages', or of the project that it draws on."""
+    access.read(request, chat, Route.FILE)
+    within = Q(messages__conversation=chat)
+    if project := chat.usable_project():
+        within |= Q(projects=project)
+    return Attachment.objects.filter(within, id=file_id).first()
 
 
 def _chat(conversation_id: UUID) -> Conversation:
@@ -114,6 +130,7 @@ def _transcript(
     usage = UsageRecord.objects.in_bulk(ids, field_name="answer_id")
     return {
         "chat": chat,
+        "project": chat.usable_project(),
         "rows": [Row(shown, usage.get(shown.message.id)) for shown in stretch.shown],
         "thread": stretch,
         "branches": Tree(chat).leaves(),

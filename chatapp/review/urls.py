@@ -8,6 +8,8 @@ from django.urls import URLPattern, path
 from chatapp.review import dashboard, queue, running, transcripts
 from chatapp.review.access import READ_CHATS, SEE_USAGE
 
+_FILE = "chats/<uuid:conversation_id>/<uuid:file_id>/"
+
 
 def _page(
     route: str, view: Callable[..., Any], name: str, permission: str = READ_CHATS
@@ -27,7 +29,9 @@ urlpatterns = [
     _page("chats/", transcripts.chats, "chats"),
     _page("chats/<uuid:conversation_id>/", transcripts.transcript, "transcript"),
     _page("chats/<uuid:conversation_id>/export/", transcripts.export, "export-chat"),
-    _page("chats/<uuid:conversation_id>/<uuid:file_id>/", transcripts.file, "file"),
+    _page(_FILE, transcripts.file, "file"),
+    _page(f"{_FILE}text/", transcripts.text, "file-text"),
+    _page(f"{_FILE}pictures/<int:page>/", transcripts.file, "file-picture"),
     _page("dashboard/", dashboard.dashboard, "dashboard", SEE_USAGE),
     _page("dashboard/<slug:name>.csv", dashboard.export, "export-table", SEE_USAGE),
 ]

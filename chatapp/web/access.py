@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 from chatapp.accounts.models import User
 from chatapp.chat.models import Conversation, Message, Role
 from chatapp.chat.turns import receipt_for
+from chatapp.projects.models import Project
 
 
 def user_of(request: HttpRequest) -> User:
@@ -18,6 +19,16 @@ def user_of(request: HttpRequest) -> User:
 
 def own_conversation(request: HttpRequest, conversation_id: UUID) -> Conversation:
     return get_object_or_404(user_of(request).conversations, id=conversation_id)
+
+
+def own_project(request: HttpRequest, project_id: UUID) -> Project:
+    return get_object_or_404(user_of(request).projects, id=project_id)
+
+
+def open_project(request: HttpRequest, project_id: UUID) -> Project:
+    """The user's own, or one that is shared with them."""
+    projects = Project.objects.open_to(user_of(request).id)
+    return get_object_or_404(projects.select_related("owner", "group"), id=project_id)
 
 
 def own_message(request: HttpRequest, message_id: int, *roles: Role) -> Message:
@@ -38,6 +49,13 @@ def sent_question(request: HttpRequest) -> Message | None:
     questions = Message.objects.defer("parts").select_related("conversation")
     own = questions.filter(conversation__owner=user_of(request))
     return own.filter(request_key=receipt).first()
+
+
+def uuid_in(text: str) -> UUID:
+    try:
+        return UUID(text)
+    except ValueError:
+        raise Http404 from None
 
 
 def number_in(request: HttpRequest, name: str) -> int | None:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,34 +16,41 @@ from chatapp.catalog.menu import Menu
 from chatapp.chat.models import Conversation, Message, Role
 from chatapp.live.admission import NoRoomError
 from chatapp.live.application import runtime_of
-from chatapp.live.requests import AnswerRequest, RefusedError
+from chatapp.live.requests import AnswerRequest, Refusal, RefusedError
 from chatapp.live.starting import decide_call, start_answer
+from chatapp.projects.models import Project
 from chatapp.spending.allowances import OverLimitError
 from chatapp.web import allowance, page, wording
 from chatapp.web.access import own_message, user_of
 from chatapp.web.forms import AnswerForm, EditForm, SendForm, first_error
 from chatapp.web.place import Place
-from chatapp.web.setup_forms import SetupForm
 
 Refuse = Callable[..., HttpResponse]  # shows the page again, with an error and a status
 
 _REFUSED = (RefusedError, NoRoomError, OverLimitError)
 
 
-def send(request: HttpRequest, chat: Conversation | None) -> HttpResponse:
+def send(
+    request: HttpRequest, chat: Conversation | None, project_id: UUID | None
+) -> HttpResponse:
     form = SendForm(request.POST)
     is_valid, parent_id = form.is_valid(), form.cleaned_data.get("parent")
-    refuse = partial(_refuse_send, request, chat, parent_id)
+    refuse = partial(_refuse_send, request, chat, parent_id, project_id=project_id)
+    projects = Project.objects.open_to(user_of(request).id)
+    project = projects.filter(id=project_id).first() if project_id else None
+    if project_id and not project:
+        return refuse(error=str(wording.REFUSALS[Refusal.PROJECT_GONE]), status=404)
     if not is_valid:
         return refuse(error=first_error(form), status=400)
     data = form.cleaned_data
     question = {"text": data["content"], "file_ids": data["attachment"]}
     if chat:
         return _start(request, form, refuse, chat=chat, after=parent_id, **question)
-    setup = SetupForm(request.POST, menu=Menu(user_of(request)))
+    setup = page.setup_form(request, Menu(user_of(request)), project)
     if not setup.is_valid():
         return refuse(error=first_error(setup), status=400)
-    return _start(request, form, refuse, setup=setup.setup, **question)
+    chosen = setup.setup | {"project_id": project_id}
+    return _start(request, form, refuse, setup=chosen, **question)
 
 
 @require_POST

@@ -8,7 +8,9 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import get_language
 
+from chatapp import limits
 from chatapp.chat.models import Conversation, Message, Status
+from chatapp.projects.models import Project
 from chatapp.web.access import user_of
 from chatapp.web.sidebar import listed_chats
 
@@ -16,19 +18,28 @@ from chatapp.web.sidebar import listed_chats
 def stamp(request: HttpRequest, open_chat_id: UUID | None) -> str:
     """It changes whenever another tab does something that this page would show.
 
-    One query reads the listed chats and the open one, and no other user's rows.
+    One query reads the listed chats, the latest and the open one, and one the projects.
     """
+    user = user_of(request)
     running = (
         Message.objects.filter(conversation=OuterRef("id"), status=Status.STREAMING)
         .values("conversation")
         .annotate(count=Count("id"))
         .values("count")
     )
-    ids = listed_chats(request).values("id")
-    chats = Conversation.objects.filter(Q(id__in=ids) | Q(id=open_chat_id))
-    rows = chats.values_list(
-        "id", "owner", "title", "pinned", "active_at", Subquery(running)
+    latest = user.conversations.order_by("-pinned", "-active_at").values("id")
+    chats = Conversation.objects.filter(
+        Q(id__in=listed_chats(request).values("id"))
+        | Q(id__in=latest[: limits.CONVERSATIONS_PER_PAGE])
+        | Q(id=open_chat_id)
     )
-    own = sorted(row for row in rows if row[1] == user_of(request).id)
-    state = (own, timezone.localdate(), get_language())
+    rows = chats.values_list(
+        "id", "owner", "title", "pinned", "project", "active_at", Subquery(running)
+    )
+    own = sorted(row for row in rows if row[1] == user.id)
+    counted = Project.objects.open_to(user.id).annotate(
+        chat_count=Count("chats", filter=Q(chats__owner=user))
+    )
+    projects = sorted(counted.values_list("id", "changed_at", "chat_count"))
+    state = (own, projects, timezone.localdate(), get_language())
     return f'"{sha256(repr(state).encode()).hexdigest()[:16]}"'

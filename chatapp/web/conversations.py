@@ -25,7 +25,12 @@ from streaming.text import storable
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
-def chat(request: HttpRequest, conversation_id: UUID | None = None) -> HttpResponse:
+def chat(
+    request: HttpRequest,
+    conversation_id: UUID | None = None,
+    project_id: UUID | None = None,
+) -> HttpResponse:
+    """A chat, or a new one. A project's own page is a new chat in it."""
     if request.method != "POST":
         if sent := sent_question(request):
             return page.show(
@@ -38,9 +43,12 @@ def chat(request: HttpRequest, conversation_id: UUID | None = None) -> HttpRespo
         own_conversation(request, conversation_id) if conversation_id else None
     )
     if request.method == "POST":
-        return asking.send(request, conversation)
+        return asking.send(request, conversation, project_id)
     editing = number_in(request, "edit")
-    return page.show(request, conversation, Place.of(request), editing=editing)
+    place = Place.of(request)
+    return page.show(
+        request, conversation, place, editing=editing, project_id=project_id
+    )
 
 
 @require_http_methods(["GET", "POST"])
@@ -48,6 +56,7 @@ def chat(request: HttpRequest, conversation_id: UUID | None = None) -> HttpRespo
 def options(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     conversation = own_conversation(request, conversation_id)
     initial = vars(conversation) | conversation.parameters
+    initial["project"] = conversation.usable_project()
     menu = Menu(user_of(request))
     form = OptionsForm(request.POST or None, initial=initial, menu=menu)
     if not form.is_valid():
@@ -57,6 +66,8 @@ def options(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     if form.cleaned_data["title"] != conversation.title:
         turns.rename(conversation, form.cleaned_data["title"])
     changes = form.setup
+    if form.is_moved:
+        changes["project"] = form.cleaned_data["project"]
     if "pinned" in request.POST:  # the Pin button saves the rest as well
         changes["pinned"] = request.POST["pinned"] == "1"
     Conversation.objects.filter(id=conversation.id).update(**changes)

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy
 
 from chatapp import limits
 from chatapp.live.requests import Refusal
+from chatapp.projects.models import Project
 from chatapp.web import wording
 from streaming.text import storable
 
@@ -25,7 +26,7 @@ class TypedText(forms.CharField):
 
 
 class IdsField(forms.Field):
-    """Any number of files' ids, under one name."""
+    """Any number of ids, under one name."""
 
     widget = forms.MultipleHiddenInput
 
@@ -39,6 +40,23 @@ class IdsField(forms.Field):
 class EffortField(forms.ChoiceField):
     def __init__(self) -> None:
         super().__init__(required=False, choices=wording.EFFORTS.items())
+
+
+class ProjectField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    def __init__(self, label: Any) -> None:
+        super().__init__(
+            Project.objects.none(),
+            label=label,
+            required=False,
+            empty_label=gettext_lazy("No project"),
+            error_messages={"invalid_choice": wording.REFUSALS[Refusal.PROJECT_GONE]},
+        )
+
+    def fill(self: Any, user_id: int) -> None:
+        self.queryset = Project.objects.open_to(user_id).defer("instructions")
+
+    def label_from_instance(self, obj: Project) -> str:
+        return obj.name
 
 
 class AnswerForm(forms.Form):

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from chatapp.chat import long_texts
 from chatapp.chat.models import Call, CallState, Conversation, Message, Role, Status
 from chatapp.web import wording
+from chatapp.web.given import GivenFiles
 from chatapp.web.stored_wording import translate_problem, translate_result
 from streaming.deltas import Data, Problem, Text, ToolCall, fold
 from streaming.fences import code_block, code_span, with_fence_closed
@@ -74,6 +75,8 @@ def _json_block(text: str) -> str:
 def _notes(message: Message) -> Iterator[str]:
     for file in message.attachments.all():
         yield "> " + _("Attached: %s") % file.name
+    if not message.calls.all():
+        yield from (f"> {sentence}" for sentence in GivenFiles(message).shortfalls)
     if message.status != Status.COMPLETE:
         note = wording.note_on(message.reason)
         mark = _("Incomplete")

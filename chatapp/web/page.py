@@ -3,7 +3,7 @@
 import uuid
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext
 
@@ -13,6 +13,7 @@ from chatapp.catalog import connecting
 from chatapp.catalog.menu import Menu
 from chatapp.catalog.models import Parameter
 from chatapp.chat.models import Conversation
+from chatapp.projects.models import Project
 from chatapp.web import changes, thread, wording
 from chatapp.web.access import user_of
 from chatapp.web.place import Place
@@ -28,6 +29,7 @@ def show(
     conversation: Conversation | None,
     place: Place,
     *,
+    project_id: uuid.UUID | None = None,
     editing: int | None = None,
     is_sent: bool = False,
     error: str = "",
@@ -42,11 +44,20 @@ def show(
     stretch = thread.load(conversation, place) if conversation else thread.Thread()
     menu = Menu(user_of(request))
     model = (request.POST or request.GET).get("model") or request.GET.get("connected")
-    model = model or (stretch.leaf.model if stretch.leaf else "")
+    sidebar = Sidebar(
+        request, conversation.project_id if conversation else project_id, conversation
+    )
+    project = sidebar.project
+    if project_id and not project and request.method != "POST":
+        raise Http404
+    model = model or (stretch.leaf.model if stretch.leaf else _usual(project, menu))
+    place_of_page = conversation or project
     context = {
         "conversation": conversation,
-        "here": conversation.get_absolute_url() if conversation else "/",
-        "sidebar": Sidebar(request),
+        "here": place_of_page.get_absolute_url() if place_of_page else "/",
+        "sidebar": sidebar,
+        "project": project,
+        "has_lost_project": conversation and conversation.project_id and not project,
         "stamp": stamp,
         "thread": stretch,
         "leaf": stretch.leaf,
@@ -55,7 +66,7 @@ def show(
         "problems": menu.problems + _withdrawal_notice(menu, model),
         "effort": _effort(request, conversation),
         "efforts": wording.EFFORTS,
-        "setup": None if conversation else SetupForm(request.POST or None, menu=menu),
+        "setup": None if conversation else setup_form(request, menu, project),
         "typed": request.POST,
         "removed": request.POST.getlist("removed"),
         "error": error,
@@ -65,6 +76,16 @@ def show(
         **model_advice(menu, user_of(request)),
     }
     return render(request, "chat/page.html", context, status=status)
+
+
+def setup_form(request: HttpRequest, menu: Menu, project: Project | None) -> SetupForm:
+    initial = {"tools": project.tools} if project else {}
+    return SetupForm(request.POST or None, initial=initial, menu=menu)
+
+
+def _usual(project: Project | None, menu: Menu) -> str:
+    """A member may not be allowed the model that the project's owner has chosen."""
+    return project.model if project and project.model in menu.offers else ""
 
 
 def asking(menu: Menu, model: str) -> dict[str, object]:

@@ -13,14 +13,14 @@ from chatapp.catalog.menu import Menu
 from chatapp.catalog.models import Parameter
 from chatapp.stale_forms import ChangesOnly
 from chatapp.web import presets
-from chatapp.web.forms import EffortField, TypedText
+from chatapp.web.forms import EffortField, ProjectField, TypedText
 from chatapp.web.pasted_schemas import validate_schema
 from streaming.structured.parsing import unfenced
 from streaming.text import storable
 from streaming.tools.base import Tool
 
 
-def _instructions_field(label: Any) -> TypedText:
+def instructions_field(label: Any) -> TypedText:
     too_long = gettext_lazy("Instructions can have up to %(limit_value)d characters.")
     return TypedText(
         label=label,
@@ -45,11 +45,33 @@ def _number_field(parameter: Parameter, most: int) -> forms.FloatField:
     )
 
 
-class SetupForm(forms.Form):
+class ToolsForm(forms.Form):
+    tools = forms.MultipleChoiceField(label=gettext_lazy("Tools"), required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        asked_for = self["tools"].data or []
+        self.on_offer = toolbox.current() | toolbox.picked(asked_for)
+        # A server that is away for now must not cost the chat its choice.
+        self.missing = [
+            n for n in self.initial.get("tools", []) if n not in self.on_offer
+        ]
+        tools: Any = self.fields["tools"]
+        tools.choices = [(name, name) for name in [*self.on_offer, *self.missing]]
+
+    @property
+    def described_tools(self) -> list[tuple[Tool, str]]:
+        return [(tool, toolbox.description(tool)) for tool in self.on_offer.values()]
+
+    @property
+    def unreachable(self) -> list[str]:
+        return toolbox.unreachable()
+
+
+class SetupForm(ToolsForm):
     """For a new chat it is a part of the composer."""
 
-    instructions = _instructions_field(gettext_lazy("Instructions for this chat"))
-    tools = forms.MultipleChoiceField(label=gettext_lazy("Tools"), required=False)
+    instructions = instructions_field(gettext_lazy("Instructions for this chat"))
     preset = forms.ChoiceField(
         label=gettext_lazy("A ready-made schema"),
         required=False,
@@ -68,22 +90,6 @@ class SetupForm(forms.Form):
         super().__init__(*args, **kwargs)
         self._user_id = menu.user_id
         self._offers = menu.offers.values()
-        asked_for = self["tools"].data or []
-        self.on_offer = toolbox.current() | toolbox.picked(asked_for)
-        # A server that is away for now must not cost the chat its choice.
-        self.missing = [
-            n for n in self.initial.get("tools", []) if n not in self.on_offer
-        ]
-        tools: Any = self.fields["tools"]
-        tools.choices = [(name, name) for name in [*self.on_offer, *self.missing]]
-
-    @property
-    def described_tools(self) -> list[tuple[Tool, str]]:
-        return [(tool, toolbox.description(tool)) for tool in self.on_offer.values()]
-
-    @property
-    def unreachable(self) -> list[str]:
-        return toolbox.unreachable()
 
     @property
     def parameters(self) -> list[tuple[forms.BoundField, list[str]]]:
@@ -126,6 +132,16 @@ class SetupForm(forms.Form):
 class OptionsForm(ChangesOnly, SetupForm):
     title = forms.CharField(label=gettext_lazy("Title"), max_length=limits.TITLE_CHARS)
 
+    project = ProjectField(label=gettext_lazy("Project"))
+
+    def __init__(self, *args: Any, menu: Menu, **kwargs: Any) -> None:
+        super().__init__(*args, menu=menu, **kwargs)
+        ProjectField.fill(self.fields["project"], menu.user_id)
+
+    @property
+    def is_moved(self) -> bool:
+        return "project" in self.data and "project" not in self.untouched()
+
     def untouched(self) -> set[str]:
         return super().untouched() - ({"schema"} if self["preset"].data else set())
 
@@ -134,7 +150,7 @@ class OptionsForm(ChangesOnly, SetupForm):
 
 
 class PreferencesForm(ChangesOnly, forms.Form):
-    instructions = _instructions_field(gettext_lazy("Instructions for every chat"))
+    instructions = instructions_field(gettext_lazy("Instructions for every chat"))
     language = forms.ChoiceField(
         label=gettext_lazy("Language"),
         required=False,

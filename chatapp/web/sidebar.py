@@ -1,15 +1,18 @@
-"""The list of a user's chats."""
+"""The list of a user's projects and chats."""
 
 from datetime import date
 from typing import NamedTuple
+from uuid import UUID
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
 from chatapp import limits
+from chatapp.accounts.models import User
 from chatapp.chat.models import Conversation, Message, Status
+from chatapp.projects.models import Project
 from chatapp.web.access import number_in, user_of
 
 
@@ -20,27 +23,59 @@ class Row(NamedTuple):
 
 
 class Sidebar:
-    def __init__(self, request: HttpRequest) -> None:
+    def __init__(
+        self,
+        request: HttpRequest,
+        project_id: UUID | None = None,
+        open_chat: Conversation | None = None,
+    ) -> None:
+        """The open project is unfolded, with its latest chats and the open one."""
+        user = user_of(request)
         self.page = _page_number(request)
-        running = Message.objects.filter(
-            conversation=OuterRef("id"), status=Status.STREAMING
-        )
-        chats = listed_chats(request).defer("instructions", "schema")
-        found = list(chats.annotate(is_answering=Exists(running)))
+        found = _marked(listed_chats(request))
         self.has_older = len(found) > limits.CONVERSATIONS_PER_PAGE
-        today = timezone.localdate()
-        self.rows = [
-            Row(chat, _group(chat, today), chat.is_answering)
-            for chat in found[: limits.CONVERSATIONS_PER_PAGE]
-        ]
+        self.rows = found[: limits.CONVERSATIONS_PER_PAGE]
+
+        self.projects = list(Project.objects.open_to(user.id).defer("instructions"))
+        self.project = next((it for it in self.projects if it.id == project_id), None)
+        self.project_rows: list[Row] = []
+        if self.project:
+            chats = user.conversations.filter(project=self.project).order_by(
+                "-active_at"
+            )
+            self.project_rows = _marked(chats[: limits.CONVERSATIONS_PER_PAGE])
+        self.unfolded_rows = self.project_rows[: limits.PROJECT_CHATS_IN_SIDEBAR]
+        if (
+            self.project
+            and open_chat
+            and all(r.chat != open_chat for r in self.unfolded_rows)
+        ):
+            self.unfolded_rows += _marked(chats.filter(id=open_chat.id))
 
 
 def listed_chats(request: HttpRequest) -> QuerySet[Conversation]:
     """Those of the page that the request names, and one more if there is another."""
     size = limits.CONVERSATIONS_PER_PAGE
     start = (_page_number(request) - 1) * size
-    chats = user_of(request).conversations.order_by("-pinned", "-active_at")
-    return chats[start : start + size + 1]
+    user = user_of(request)
+    chats = user.conversations.filter(Q(pinned=True) | in_no_project(user))
+    return chats.order_by("-pinned", "-active_at")[start : start + size + 1]
+
+
+def in_no_project(user: User) -> Q:
+    """Or in one that is no longer shared with the user."""
+    return Q(project=None) | ~Q(project__in=Project.objects.open_to(user.id))
+
+
+def _marked(chats: QuerySet[Conversation]) -> list[Row]:
+    running = Message.objects.filter(
+        conversation=OuterRef("id"), status=Status.STREAMING
+    )
+    marked = chats.defer("instructions", "schema").annotate(
+        is_answering=Exists(running)
+    )
+    today = timezone.localdate()
+    return [Row(chat, _group(chat, today), chat.is_answering) for chat in marked]
 
 
 def _page_number(request: HttpRequest) -> int:

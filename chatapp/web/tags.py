@@ -9,16 +9,20 @@ from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.translation import gettext
 
+from chatapp.attachments.wording import describe_caveats, describe_size
 from chatapp.catalog.offers import Offer
 from chatapp.spending.models import UsageRecord
 from chatapp.web import stored_wording, wording
 from streaming.markdown import text_direction
 from streaming.model_facts import Prices
+from streaming.prompt import room_in
 
 register = template.Library()
 register.filter(stored_wording.translate_problem)
 register.filter(stored_wording.translate_result)
 register.filter(text_direction)
+register.filter(describe_caveats)
+register.filter(describe_size)
 
 
 @register.simple_tag
@@ -42,6 +46,8 @@ def model_marks(offer: Offer, recent: Sequence[str]) -> str:
             "data-images": bool(offer.sees_images),
             "data-reasons": bool(offer.facts.reasons or offer.efforts),
             "data-efforts": " ".join(offer.efforts) or None,
+            "data-room": room_in(offer.context_tokens, offer.profile.output_tokens),
+            "data-blind": not offer.takes_images,
             "data-price": price_mark(offer.prices),
             "data-recent": offer.key in recent and recent.index(offer.key) + 1,
         }

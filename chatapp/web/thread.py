@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from django.db.models import Prefetch
 from django.http import Http404
 from django.utils import timezone
 
-from chatapp.attachments.models import Attachment
 from chatapp.chat.models import Call, Conversation, Message, Role
 from chatapp.chat.rendering import rendered
 from chatapp.chat.tree import Tree
 from chatapp.web import wording
+from chatapp.web.given import GivenFiles
 from chatapp.web.place import Place
 from streaming.deltas import ToolCall
 from streaming.renderer.jobs import Facts, Page
@@ -37,6 +37,11 @@ class Shown:
                 facts,
                 next(calls, None) if kind == ToolCall.kind else None,
             )
+
+    @cached_property
+    def files(self) -> GivenFiles | None:
+        """A round of calls leaves them to the round that follows."""
+        return None if self.message.calls.all() else GivenFiles(self.message)
 
     @property
     def downloads(self) -> list[str]:
@@ -87,11 +92,10 @@ def load(conversation: Conversation, place: Place) -> Thread:
     if not window:
         raise Http404
 
-    names_only = Prefetch("attachments", Attachment.objects.defer("text"))
     by_id = (
         Message.objects.select_related("parent", "case")
         .defer("parent__parts")
-        .prefetch_related(names_only, "calls")
+        .prefetch_related("attachments", "calls")
         .in_bulk([*window, path[-1]])
     )
     messages = [by_id[id_] for id_ in window]

@@ -79,6 +79,7 @@ OMISSIONS: dict[str, StrOrPromise] = {
     Remedy.NO_BLOCKED_QUESTIONS: _(
         "A question that the provider's filter had blocked was left out."
     ),
+    Remedy.SHORT_RESULTS: _("Results of tools were cut short, to fit into the model."),
     Remedy.NO_EXTRAS: _(
         "The model refused the request, so its optional fields were left out."
     ),
@@ -124,6 +125,7 @@ REFUSALS = {
     Refusal.IMAGES_REFUSED: NOTES[Reason.IMAGES_REFUSED],
     Refusal.STILL_ANSWERING: STILL_ANSWERING,
     Refusal.OUT_OF_DATE: OUT_OF_DATE,
+    Refusal.PROJECT_GONE: _("This project is no longer available."),
     Refusal.TOOL_AWAY: _(
         "This tool cannot be reached just now. Try again in a moment."
     ),
@@ -143,6 +145,8 @@ SCRIPT = {
     "notCopied": _("The browser would not copy. Select the text, and copy it."),
     "unavailable": _("Not available now."),
     "remove": _("Remove %s"),
+    "share": _("{} of the context"),
+    "tooMuch": _("{} of the context, so the model gets parts of it"),
     "waiting": _("Waiting for the model"),
     "seconds": _("%s s"),
     "reconnecting": _("Reconnecting…"),
@@ -152,6 +156,7 @@ SCRIPT = {
     ),
     "signedOut": _("You have been signed out. Reload the page to sign in."),
     "gone": _("This chat no longer exists."),
+    "projectGone": REFUSALS[Refusal.PROJECT_GONE],
     "offline": _("The server could not be reached. Try again."),
     "failed": _("The server could not do that just now. Try again."),
 }

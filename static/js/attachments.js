@@ -1,13 +1,12 @@
 // Files for the next message, by button, paste or drop. Each is uploaded at once.
 
+import { newChip, showAsFailed, showAsKept } from "./chips.js";
 import { config } from "./config.js";
-import { find, fromTemplate } from "./dom.js";
+import { find } from "./dom.js";
 import { clearErrors, showError } from "./errors.js";
 import { Refusal } from "./refusal.js";
 import { load } from "./requests.js";
 import { tab } from "./tab.js";
-
-/** @import { Attached } from "./tab.js" */
 
 export class Attachments {
   #input = /** @type {HTMLInputElement} */ (find("#composer input[type=file]"));
@@ -29,7 +28,7 @@ export class Attachments {
     }
     // Until it has arrived, a file is the one part of a draft that leaving would lose.
     addEventListener("beforeunload", (event) => {
-      if (this.#list.querySelector("[aria-busy]")) event.preventDefault();
+      if (document.querySelector(".file[aria-busy]")) event.preventDefault();
     });
   }
 
@@ -62,10 +61,9 @@ export class Attachments {
   #add(files) {
     clearErrors();
     for (const file of files ?? []) {
-      if (this.#list.children.length >= config.files) {
-        this.#complain(file, config.words.tooManyFiles);
-      } else if (file.size > config.fileBytes) {
-        this.#complain(file, config.words.fileTooLarge);
+      if (this.#list.querySelectorAll("li:not(.failed)").length >= config.files) {
+        this.#failures++;
+        showError(`${file.name}: ${config.words.tooManyFiles}`, "file");
       } else {
         const chip = this.#addChip(file.name);
         const removal = new AbortController();
@@ -83,27 +81,21 @@ export class Attachments {
   async #upload(file, chip, removed) {
     try {
       const { upload } = await load(() => import("./upload.js"));
-      const { kept, warning } = await upload(file, this.#input.dataset.url ?? "", removed);
+      const kept = await upload(file, this.#input, removed);
       tab.update({ files: [...tab.state.files, kept] });
       showAsKept(chip, kept);
-      if (warning) showError(`${file.name}: ${warning}`, kept.id).classList.add("warning");
     } catch (error) {
       if (removed.aborted) return;
-      chip.remove();
-      this.#complain(file, error instanceof Refusal ? error.message : config.words.failed);
+      this.#failures++;
+      showAsFailed(chip, error instanceof Refusal ? error.message : config.words.failed);
     }
   }
 
   /** @param {string} name */
   #addChip(name) {
-    const chip = fromTemplate("#file");
-    find("span", chip).textContent = name;
-    chip.ariaBusy = "true";
-    const button = find("button", chip);
-    button.ariaLabel = config.words.remove.replace("%s", () => name);
-    button.addEventListener("click", () => {
+    const chip = newChip(name);
+    find("button", chip).addEventListener("click", () => {
       tab.update({ files: tab.state.files.filter(({ id }) => id !== chip.dataset.id) });
-      removeChip(chip);
       clearErrors();
       find("#attach").focus();
     });
@@ -113,32 +105,7 @@ export class Attachments {
   #removeSentChips() {
     for (const chip of this.#list.querySelectorAll("li")) {
       const isInDraft = tab.state.files.some(({ id }) => id === chip.dataset.id);
-      if (!isInDraft && !chip.ariaBusy) removeChip(chip);
+      if (!isInDraft && !chip.ariaBusy) chip.remove();
     }
   }
-
-  /**
-   * @param {File} file
-   * @param {string} sentence
-   */
-  #complain(file, sentence) {
-    this.#failures++;
-    showError(`${file.name}: ${sentence}`, "file");
-  }
-}
-
-/**
- * @param {HTMLElement} chip
- * @param {Attached} file
- */
-function showAsKept(chip, file) {
-  chip.dataset.id = file.id;
-  chip.ariaBusy = null;
-  if (file.isImage) Object.assign(find("img", chip), { src: file.url, hidden: false });
-}
-
-/** @param {HTMLElement} chip goes with any warning about its file */
-function removeChip(chip) {
-  chip.remove();
-  clearErrors(chip.dataset.id ?? "");
 }

@@ -105,6 +105,7 @@ function choicesIn(sheet) {
 
 /** @param {HTMLElement} sheet */
 function showSetup(sheet) {
+  for (const box of fieldsIn(sheet).filter(isCheckbox)) box.checked = false;
   for (const [name, value] of tab.state.choices) {
     const named = fieldsIn(sheet).filter((field) => field.name === name);
     const field =

@@ -18,6 +18,7 @@ export async function openDialog(page, { href, pathname }) {
   dialog.replaceChildren(await fetchSection(page, href, pathname));
   if (!dialog.open) dialog.showModal();
   find(".field :is(input, select, textarea), [data-cancel]", dialog).focus();
+  dialog.querySelector("mark")?.scrollIntoView();
 }
 
 /**
@@ -27,9 +28,10 @@ export async function openDialog(page, { href, pathname }) {
  */
 async function fetchSection(page, href, path) {
   const section = find("#dialog", (await requestPage(href)).html);
-  const forgetChanges = keepChanges(find("form", section), path);
+  const form = section.querySelector("form");
+  const forgetChanges = form && keepChanges(form, path);
   const close = () => {
-    forgetChanges();
+    forgetChanges?.();
     dialog.close();
   };
   find("[data-cancel]", section).addEventListener("click", (event) => {
@@ -68,14 +70,15 @@ async function submitOnce(section, send) {
  */
 async function submit(page, { target, submitter }, close) {
   const form = /** @type {HTMLFormElement} */ (target);
-  const { leaves, deletes, done } = form.dataset;
+  const { leaves, deletes, done, opens } = form.dataset;
   const body = fieldsOf(form, submitter);
-  if (leaves) await page.post(form.action, body);
-  else await requestPage(form.action, { method: "POST", body });
+  const url = form.getAttribute("action") ?? "";
+  const reply = await (leaves ? page.post(url, body) : requestPage(url, { method: "POST", body }));
 
+  close();
   if (deletes) dropDrafts(deletes);
   if (deletes === location.pathname) return location.replace("/");
-  close();
+  if (reply && opens !== undefined) return location.assign(reply.url);
   if (!leaves) await page.refresh({ always: true });
   if (done) confirm(done);
 }

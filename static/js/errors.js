@@ -18,12 +18,9 @@ export function showError(sentence, cause) {
   return line;
 }
 
-/** @param {string[]} causes with none, all errors go, and only warnings stay */
+/** @param {string[]} causes with none, all errors go */
 export function clearErrors(...causes) {
   for (const line of find("#error").querySelectorAll("span")) {
-    const hasGone = causes.length
-      ? causes.includes(line.dataset.cause ?? "")
-      : !line.matches(".warning");
-    if (hasGone) line.remove();
+    if (!causes.length || causes.includes(line.dataset.cause ?? "")) line.remove();
   }
 }

@@ -1,6 +1,7 @@
 import { onPress } from "./actions.js";
 import { returnToBranch } from "./address.js";
 import { watchChanges } from "./changes.js";
+import { showShares } from "./chips.js";
 import { enableChoices } from "./choices.js";
 import { Composer } from "./composer.js";
 import { enableCodeCopy } from "./copy.js";
@@ -31,11 +32,17 @@ function start() {
   enableCodeCopy(find("#thread"));
   enableFootnotes(find("#thread"));
   watchChanges(page);
+  showShares();
+  page.addEventListener("shown", showShares);
+  find("#models").addEventListener("input", showShares);
 
   onPress("a[data-dialog]", async (link) => {
     const { openDialog } = await load(() => import("./dialog.js"));
     await openDialog(page, link);
   });
+  if (document.querySelector("#add-files")) {
+    import("./project-files.js").then(({ enableProjectFiles }) => enableProjectFiles(page));
+  }
   if (document.querySelector("#local-model:not([data-state=ready])")) {
     import("./local-model.js").then(({ watchLocalModel }) => watchLocalModel());
   }

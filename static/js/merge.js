@@ -36,6 +36,8 @@ function mergeMessages(fresh, outdated) {
       // Only a stream changes a message's text, and selections survive that.
       const footer = next.querySelector("footer");
       if (footer) swap(footer, find("footer", element));
+      // The stream does not say what the answer was given of its files.
+      next.querySelector(".given:empty")?.replaceWith(find(".given", element));
       updateCalls(next, element);
       translateProblem(next, element);
       next = next.nextElementSibling;

@@ -19,7 +19,7 @@ export async function request(url, options) {
     throw new Refusal(offline, "connection_lost");
   }
   if (response.url.includes("/accounts/login/")) throw new Refusal(signedOut, "signed_out");
-  return { status: response.status, headers: response.headers, text };
+  return { status: response.status, headers: response.headers, url: response.url, text };
 }
 
 /**
@@ -28,10 +28,10 @@ export async function request(url, options) {
  * @param {RequestInit} [options]
  */
 export async function requestPage(url, options) {
-  const { status, headers, text } = await request(url, options);
-  const html = new DOMParser().parseFromString(text, "text/html");
+  const { status, headers, ...reply } = await request(url, options);
+  const html = new DOMParser().parseFromString(reply.text, "text/html");
   if (status >= 400) throw refusalIn(html, status, headers);
-  return { status, html };
+  return { status, html, url: reply.url };
 }
 
 /**
@@ -75,8 +75,9 @@ export function fieldsOf(form, submitter) {
  * @param {Headers} headers
  */
 function refusalIn(html, status, headers) {
-  const { tooLong, gone, failed, stillAnswering } = config.words;
-  if (status === 404) return new Refusal(gone, "gone");
+  const { tooLong, gone, projectGone, failed, stillAnswering } = config.words;
+  const isProject = location.pathname.startsWith("/projects/");
+  if (status === 404) return new Refusal(isProject ? projectGone : gone, "gone");
   if (status === 413) return new Refusal(tooLong);
   const said = html.querySelector("#error, .error:not(:empty)")?.textContent || failed;
   const isChatPage = Boolean(html.getElementById("thread"));

@@ -10,14 +10,14 @@ export class Scroller {
   #column = find(".column", this.#element);
   #button = find("#latest");
   #onHold;
-  #isFollowing = true;
+  #isFollowing = !document.getElementById("project"); // that page is read from its top
   #isPressed = false;
   #top = 0;
 
   /** @param {() => void} onHold called when the reader scrolls up, or presses on the text */
   constructor(onHold) {
     this.#onHold = onHold;
-    this.#scrollToEnd();
+    if (this.#isFollowing) this.#scrollToEnd();
     document.getElementById(location.hash.slice(1))?.scrollIntoView();
     this.#watchScrolling();
     this.#watchPresses();

@@ -5,7 +5,8 @@ import { find } from "./dom.js";
 import { Drafts, read, write } from "./drafts.js";
 
 /**
- * @typedef {{ id: string, name: string, url: string, isImage: boolean }} Attached
+ * @typedef {{ id: string, name: string, url: string, isImage: boolean } & Partial<Read>} Attached
+ * @typedef {{ size: string, warning: string, textTokens: number, pictureTokens: number }} Read
  * @typedef {{ text: string, removed: string[], model: string, isOpen: boolean }} Edit
  *
  * @typedef {object} Sending a question that the server is not yet known to have stored

@@ -6,13 +6,14 @@ from typing import Any
 
 from streaming import limits
 from streaming.model_facts import ModelFacts
-from streaming.prompt import Prompt, Turn
+from streaming.prompt import Prompt
 from streaming.providers import images, listings
 from streaming.providers.anthropic_stream import Messages
 from streaming.providers.fields import Json
 from streaming.providers.http import Dialect, HttpProvider
 from streaming.providers.ordering import in_their_places
 from streaming.remedies import Remedy
+from streaming.talk import Turn
 
 _UNSUPPORTED = {"oneOf", "not", "if", "patternProperties", "prefixItems"}
 _BOUNDS = {
@@ -97,7 +98,7 @@ def _messages(turn: Turn) -> Iterator[Json]:
         return
     words = [{"type": "text", "text": turn.text}] if turn.text else []
     calls, results = [], []
-    for id_, name, arguments, (text, is_error) in turn.exchanges:
+    for id_, name, arguments, (text, is_error, _) in turn.exchanges:
         calls.append({"type": "tool_use", "id": id_, "name": name, "input": arguments})
         results.append(
             {"type": "tool_result", "tool_use_id": id_, "is_error": is_error}

@@ -3,10 +3,11 @@
 import json
 from collections.abc import Collection, Iterator
 
-from streaming.prompt import Prompt, Turn
+from streaming.prompt import Prompt
 from streaming.providers.fields import Json
 from streaming.providers.images import data_url
 from streaming.remedies import Remedy
+from streaming.talk import Turn
 
 # What Gemini takes for a call that another model made.
 _ANY_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
@@ -67,7 +68,7 @@ def _messages(turn: Turn, remedies: Collection[Remedy]) -> Iterator[Json]:
     if Remedy.REASONED_CALLS in remedies:
         said["reasoning_content"] = ""
     yield said | turn.provider_state.get("message", {})
-    for id_, _, _, (text, is_error) in turn.exchanges:
+    for id_, _, _, (text, is_error, _) in turn.exchanges:
         content = f"Error: {text}" if is_error else text
         yield {"role": "tool", "tool_call_id": id_, "content": content}
 

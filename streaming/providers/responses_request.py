@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterator
 
-from streaming.prompt import Prompt, Turn
+from streaming.prompt import Prompt
 from streaming.providers.fields import Json
 from streaming.providers.images import data_url
 from streaming.providers.ordering import in_their_places
 from streaming.remedies import Remedy
+from streaming.talk import Turn
 
 _LEAST_OUTPUT_TOKENS = 16
 
@@ -68,7 +69,7 @@ def _items(turn: Turn) -> Iterator[Json]:
         for id_, name, arguments, _ in turn.exchanges
     ]
     yield from in_their_places(calls, said, "function_call")
-    for id_, _, _, (text, is_error) in turn.exchanges:
+    for id_, _, _, (text, is_error, _) in turn.exchanges:
         output = f"Error: {text}" if is_error else text
         yield {"type": "function_call_output", "call_id": id_, "output": output}
 

@@ -1,7 +1,7 @@
 import asyncio
 import json
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,9 +16,26 @@ class ToolError(Exception):
     """Its message goes back to the model, and onto the page."""
 
 
+class Quote(NamedTuple):
+    """A passage of a user's file, in a result."""
+
+    file_id: str
+    number: int
+    page: int
+    per_page: int
+    end: int  # in the result's text
+
+
 class Result(NamedTuple):
     text: str
     is_error: bool = False
+    quotes: Sequence[Quote] = ()
+
+    def cut_to(self, chars: int) -> "Result":
+        if (excess := len(self.text) - chars) <= 0:
+            return self
+        text = f"{self.text[:chars]}\n{Omission.CUT.format(count=excess)}"
+        return Result(text, self.is_error, [q for q in self.quotes if q.end <= chars])
 
 
 @dataclass(frozen=True)
@@ -27,19 +44,24 @@ class Tool:
     description: str
     parameters: dict[str, Any]  # a JSON Schema
     is_safe: bool  # it runs with no approval
-    work: Callable[[dict[str, Any]], Awaitable[str]]
+    work: Callable[[dict[str, Any]], Awaitable[str | Result]]
+
+    @property
+    def summary(self) -> str:
+        """What a model reads about it."""
+        return self.description + json.dumps(self.parameters)
 
     async def run(self, arguments: dict[str, Any], seconds: float) -> Result:
         """The arguments have been checked. Any failure is a result too."""
         try:
             async with asyncio.timeout(seconds):
-                text = await self.work(arguments)
-            return Result(_bounded(text))
+                result = await self.work(arguments)
+            return _bounded(Result(result) if isinstance(result, str) else result)
         except TimeoutError:
             failure = Failure.TIMED_OUT.format(seconds=f"{seconds:g}")
         except ToolError as error:
             failure = str(error)
-        return Result(_bounded(failure), is_error=True)
+        return _bounded(Result(failure, is_error=True))
 
 
 def legal_name(name: str) -> str:
@@ -57,7 +79,6 @@ def arguments_in(text: str) -> dict[str, Any] | None:
     return arguments if isinstance(arguments, dict) else None
 
 
-def _bounded(text: str) -> str:
-    if (excess := len(text) - limits.TOOL_RESULT_CHARS) > 0:
-        text = f"{text[:-excess]}\n{Omission.CUT.format(count=excess)}"
-    return storable(text)
+def _bounded(result: Result) -> Result:
+    result = result.cut_to(limits.TOOL_RESULT_CHARS)
+    return result._replace(text=storable(result.text))

@@ -25,6 +25,8 @@ class Failure(StrEnum):
     SERVER_FAILED = gettext_noop(
         "The tool's server failed ({error}). It may have taken effect."
     )
+    NO_SUCH_FILE = gettext_noop("There is no file named {name}.")
+    NO_SUCH_PAGE = gettext_noop("That file's pages go from 1 to {count}.")
     NO_SUCH_ZONE = gettext_noop("There is no time zone {name}.")
 
     NOT_ARITHMETIC = gettext_noop("Cannot calculate that: {term} is not arithmetic")

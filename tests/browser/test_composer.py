@@ -173,9 +173,11 @@ def test_an_unreadable_file_says_why_and_holds_back_the_send(tab, model):
     tab.box.evaluate(BRING, ["drop", "report.pdf"])
     tab.box.press("Enter")
     tab.until(lambda: held)[0].continue_()
-    expect(tab.error).to_have_text("report.pdf: This PDF is damaged.")
+    chip = tab.page.locator("#files li")
+    expect(chip.get_by_role("alert")).to_have_text("This PDF is damaged.")
     expect(tab.box).to_have_value("See the file")
     tab.send("Never mind")
+    expect(chip).to_have_count(0)
     assert model.next_call().turns == [("user", "Never mind")]
 
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from chatapp.chat.models import Message
 from streaming.reasons import Reason
-from tests.support.files import picture
+from tests.support.files import document, picture
 from tests.support.history import chat
 from tests.support.holdfast import ROOT
 from tests.support.needs import missing
@@ -91,7 +91,10 @@ def test_no_view_breaks_an_axe_rule_or_overflows(
             expect(page.locator(sign).first).to_be_visible()
         page.evaluate(f"window.axe || void function () {{ {axe} }}()")
         assert (page.evaluate(AUDIT), page.evaluate(OVERFLOW)) == ([], False), page.url
-        assert set(page.evaluate(SHADOWING)) <= {"title"}  # which no script reads
+        assert set(page.evaluate(SHADOWING)) <= {
+            "title",
+            "name",
+        }  # no script reads these
 
     tab = open_tab(server.url)
     page = tab.page
@@ -106,8 +109,9 @@ def test_no_view_breaks_an_axe_rule_or_overflows(
     cut = chat("A\n" * 60, RICH, reason=Reason.LENGTH)
     page.goto(server.url + cut.get_absolute_url())
     file = {"name": "a.png", "mimeType": "image/png", "buffer": picture()}
-    page.set_input_files("input[type=file]", file)
-    audit("#files img")
+    book = {"name": "b.xlsx", "mimeType": "x/y", "buffer": document("budget.xlsx")}
+    page.set_input_files("input[type=file]", [file, book, book | {"buffer": b""}])
+    audit("#files img", ".failed")
     tab.send("More")
     model.next_call().use("unknown", {"rows": [{"a": [1]}], "b": "wide " * 40}).finish()
     model.next_call().think("Hm").say(RICH).finish()
@@ -125,6 +129,16 @@ def test_no_view_breaks_an_axe_rule_or_overflows(
         tab.button("Chats").click()
     page.get_by_text("alice").click()
     audit("#sign-out")
+
+    project = cut.owner.projects.create(name="Harbour " * 9, instructions="Be brief.")
+    project.files.set(cut.owner.attachments.all())
+    project.chats.add(cut)
+    page.goto(server.url + project.get_absolute_url())
+    audit(".share:not(:empty)")
+    for link in ("b.xlsx", "Edit project", "List or move all"):
+        page.get_by_role("link", name=link).first.click()
+        audit("dialog")
+        page.keyboard.press("Escape")
 
     for path in ("/search/?q=plan", "/settings/", "/accounts/password/", "/nothing/"):
         page.goto(server.url + path)

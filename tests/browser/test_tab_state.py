@@ -254,7 +254,7 @@ def test_an_edit_can_remove_a_file(alice, open_tab, server, model):
         ("user", '<file name="b.txt">\nInside b\n</file>\n\nLook')
     ]
     tab.link("Previous version").click()
-    expect(tab.page.locator("article > .files li")).to_have_text(["a.txt", "b.txt"])
+    expect(tab.page.locator("article > .files .name")).to_have_text(["a.txt", "b.txt"])
 
 
 def test_a_dialog_that_escape_closed_opens_as_it_was_left(open_chat):

@@ -33,7 +33,9 @@ def _shown(client, message):
             for part in article.select("[data-part]")
         ],
         "files": [
-            sha256(client.http.get(link["href"]).content).hexdigest()
+            sha256(
+                client.http.get(link["href"].removesuffix("text/")).content
+            ).hexdigest()
             for link in article.select(".files a")
         ],
         "rated": [b["data-rate"] for b in article.select("[aria-pressed=true]")],

@@ -9,6 +9,8 @@ import pytest
 
 from chatapp import __version__
 from chatapp.accounts.models import User
+from chatapp.attachments.finding import find
+from chatapp.attachments.models import Attachment
 from chatapp.catalog.models import Provider
 from chatapp.chat.models import Conversation, Report
 from chatapp.spending.models import UsageRecord
@@ -59,6 +61,12 @@ def test_a_release_opens_whole_and_goes_on(dump, serve, model, tmp_path):
     assert {page.status for page in transcripts} == {200}
     for words in "It never ends.", "Limit raised.", "Wrong key":
         assert any(words in page.html.text for page in transcripts)
+
+    documents = Attachment.objects.filter(is_image=False)
+    assert documents
+    for file in documents:
+        text = alice.http.get(file.get_absolute_url()).text
+        assert (file.read_text(), bool(find([file], text, 1))) == (text, True)
 
     assert list(Report.objects.values_list("note", flat=True)) == ["It never ends."]
 

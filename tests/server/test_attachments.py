@@ -12,11 +12,10 @@ from chatapp import limits
 from chatapp.attachments import reading
 from chatapp.attachments.models import Attachment
 from chatapp.attachments.results import CleanImage
-from chatapp.attachments.wording import describe_warning
 from streaming.children.pool import Pool
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_both_databases
-from tests.support.files import pdf, picture, uploaded
+from tests.support.files import attach, pdf, picture, uploaded
 
 GERMAN = (
     "Name;Straße;Größe\nMüller;Königsallee 3;1,80 €\nSchäfer;Am Löwentor 12;1,65 €\n"
@@ -28,11 +27,9 @@ CHINESE = (
 
 def read(name, data):
     content = reading.read_upload(1, name, uploaded(data))
-    return content.jpeg if isinstance(content, CleanImage) else content.text
-
-
-def warning_about(data):
-    return describe_warning(reading.read_upload(1, "a", uploaded(data)).warning)
+    if isinstance(content, CleanImage):
+        return content.jpeg
+    return "".join(piece.text for piece in content.pieces)
 
 
 def opened(jpeg):
@@ -59,18 +56,20 @@ def test_text_as_people_save_it(text, encoding, newline):
     assert read("a.csv", text.replace("\n", newline).encode(encoding)) == text
 
 
-def test_a_guess_at_an_encoding_is_owned_up_to():
-    assert warning_about(GERMAN.encode()) == ""
-    assert "Windows-1252: “ße;Größe”" in warning_about(GERMAN.encode("cp1252"))
+def test_a_guess_at_an_encoding_follows_the_browser_and_is_owned_up_to(alice):
+    assert alice.upload("a.csv", GERMAN.encode()).json()["doubt"] == ""
+    doubt = alice.upload("a.csv", b"Item,Price\nTea,\xa33.50\nScone,\xa32.75\n").json()[
+        "doubt"
+    ]
+    assert "Windows-1252: “£3.50”" in doubt
+    alice.http.headers["Accept-Language"] = "pl-PL,en;q=0.5"
+    assert (
+        "Łódź" in alice.upload("a.csv", "Łódź;Kraków".encode("cp1250")).json()["doubt"]
+    )
 
 
 def test_a_log_that_was_cut_in_a_character_is_read():
     assert read("a.log", (CHINESE * 9).encode()[:-2]) == (CHINESE * 9)[:-2] + "\ufffd"
-
-
-def test_a_pdf_that_is_nearly_all_picture_is_doubted():
-    assert warning_about(pdf("Scanned")) == ""
-    assert "little text" in warning_about(pdf("Scanned") + b" " * 50_000)
 
 
 def test_a_stray_nul_is_mended():
@@ -79,7 +78,7 @@ def test_a_stray_nul_is_mended():
 
 @pytest.mark.parametrize("password", [None, ""], ids=["plain", "copy-protected"])
 def test_a_pdf_gives_the_text_of_its_pages(password):
-    assert read("a", pdf("One", "Two", password=password)).split() == ["One", "Two"]
+    assert read("a", pdf("One", "Two", password=password)) == "OneTwo"
 
 
 def test_a_photo_is_upright_and_small_and_has_no_metadata():
@@ -111,15 +110,19 @@ def test_every_kind_of_image_keeps_its_colour(kind, mode, colour, seen):
 BINARY = b"PK\x03\x04\x14\0\x06\0" + bytes(range(256)) * 4
 UNREADABLE = {
     "empty.txt": (lambda: b"", "empty"),
-    "long.txt": (lambda: b"word " * 200_001, "1,000,000 characters"),
-    "a.zip": (lambda: BINARY, "not an image, a PDF or a text file"),
-    "a.tar": (lambda: b"name".ljust(512, b"\0"), "not an image"),
-    "a.DOCX": (lambda: BINARY, "Save it as PDF"),
+    "long.txt": (lambda: b"word " * 2_000_001, "10,000,000 characters"),
+    "a.zip": (lambda: BINARY, "Attach the files in it"),
+    "a.bin": (lambda: b"name".ljust(512, b"\0"), "not an image"),
+    "a.DOCX": (lambda: BINARY, "damaged"),
     "a.heic": (lambda: BINARY, "Save it as JPEG"),
     "cut.png": (lambda: picture(size=(900, 900))[:-900], "damaged"),
     "vast.png": (lambda: picture(size=(9000, 9000), mode="1", colour=1), "pixels"),
     "cut.pdf": (lambda: pdf("One")[:100], "damaged"),
-    "scan.pdf": (lambda: pdf(""), "scan"),
+    "blank.pdf": (lambda: pdf(""), "empty"),
+    "long.pdf": (lambda: pdf(*[""] * 3001), "3,000 pages"),
+    "a.msg": (lambda: BINARY, "Save it as .eml"),
+    "a.pages": (lambda: BINARY, "Export it as PDF"),
+    "strip.png": (lambda: picture(size=(700, 60_000), mode="1", colour=1), "20 tiles"),
     "locked.pdf": (lambda: pdf("One", password="secret"), "password"),
 }
 
@@ -139,7 +142,7 @@ def bound_readers(monkeypatch, **bounds):
 
 def test_a_pdf_that_takes_too_long_is_given_up(monkeypatch):
     bound_readers(monkeypatch, seconds=0)
-    with pytest.raises(ValidationError, match="This PDF takes too long"):
+    with pytest.raises(ValidationError, match="takes too long"):
         read("a", pdf("a) Tj (" * 1_000_000))
 
 
@@ -157,16 +160,12 @@ def test_a_file_that_takes_too_much_memory_is_refused_alone(monkeypatch):
 
 
 def test_shrinking_in_strips_leaves_no_seams():
-    whole, png = Image.radial_gradient("L").resize((6500, 1001)), io.BytesIO()
+    whole, png = Image.radial_gradient("L").resize((6500, 3001)), io.BytesIO()
     whole.save(png, "PNG")
     small = opened(read("a", png.getvalue())).convert("L")
     whole.thumbnail((limits.IMAGE_SIDE, limits.IMAGE_SIDE))
     assert small.size == whole.size
     assert ImageChops.difference(small, whole).getextrema()[1] < 8
-
-
-def attach(client, name, data):
-    return client.upload(name, data).json()["file"]["id"]
 
 
 def test_files_reach_each_protocol_and_stay_with_an_edited_question(

@@ -34,11 +34,15 @@ RULES = [
     (NOBODY, "setup openid_connect_*"),  # while an account exists, and with no provider
     (SIGNED_IN, "new-chat search export settings local-model upload account"),
     (SIGNED_IN, "account_logout delete-account account_change_password"),
-    (SIGNED_IN, "socialaccount_login_cancelled"),
+    (SIGNED_IN, "socialaccount_login_cancelled new-project move-chats"),
     (OWNER, "chat options delete export-chat attachment source edit stream stop"),
+    (OWNER, "attachment-* project edit-project delete-project remove-file"),
     (OWNER, "retry continue rate report result allow deny"),
     (REVIEWERS, "review:queue review:export-queue review:running review:answer"),
-    (REVIEWERS, "review:stream review:stop review:chats review:transcript review:file"),
+    (
+        REVIEWERS,
+        "review:stream review:stop review:chats review:transcript review:file*",
+    ),
     (REVIEWERS, "review:export-chat review:dashboard review:export-table"),
     (REVIEWERS, "admin:index admin:password_change* admin:jsi18n"),
     (NOBODY, "admin:review_read_add admin:review_read_delete"),
@@ -78,7 +82,13 @@ def arguments(database):
     owner = conversation.owner
     owner.instructions = WORDS
     owner.save()
-    file = files.store_upload(owner, f"{WORDS}.txt", uploaded(WORDS.encode()))[0]
+    file = files.store_upload(owner, f"{WORDS}.txt", uploaded(WORDS.encode()))
+    file.picture_path(1).write_bytes(WORDS.encode())
+    conversation.project = project = owner.projects.create(
+        name=WORDS, instructions=WORDS
+    )
+    conversation.save()
+    project.files.add(file)
     question.attachments.add(file)
     cases.report(answer.id, WORDS)
     answer.parts = [{"kind": "data", "text": f'"{WORDS}"'}]
@@ -104,6 +114,8 @@ def arguments(database):
         "message_id": answer.id,
         "attachment_id": file.id,
         "file_id": file.id,
+        "project_id": project.id,
+        "page": 1,
         "id": owner.id,
         "number": 0,
         "calling_id": calling.id,

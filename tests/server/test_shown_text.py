@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chatapp.chat.folding import fold, unfold
 from chatapp.chat.shown_text import shown_text
+from chatapp.fulltext.folding import fold, unfold
 
 
 @pytest.mark.parametrize(

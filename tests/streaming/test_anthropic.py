@@ -5,8 +5,9 @@ import json
 import pytest
 
 from streaming.model_facts import ModelFacts
-from streaming.prompt import Exchange, Prompt, Turn
+from streaming.prompt import Prompt
 from streaming.providers.anthropic import Anthropic
+from streaming.talk import Exchange, Turn
 from streaming.tools.base import Result
 from streaming.tools.builtin import TOOLS
 from tests.streaming.replay import Replay

@@ -11,10 +11,11 @@ import pytest
 from streaming import limits
 from streaming.deltas import Text, fold
 from streaming.generation import Generation
-from streaming.prompt import Prompt, Turn
+from streaming.prompt import Prompt
 from streaming.providers import errors
 from streaming.providers.anthropic import Anthropic
 from streaming.providers.openai import OpenAI
+from streaming.talk import Turn
 from tests.support.services import free_port
 from tests.support.waiting import PATIENCE
 

@@ -1,7 +1,8 @@
 from streaming.deltas import Text
 from streaming.events import Usage
 from streaming.meter import Meter, guess_input, guess_tokens
-from streaming.prompt import Prompt, Turn
+from streaming.prompt import Prompt
+from streaming.talk import Turn
 
 PROMPT = Prompt("m", [Turn("user", "word" * 10)], instructions="rule" * 2)
 

@@ -1,7 +1,8 @@
 import pytest
 
-from streaming.prompt import Prompt, Turn
+from streaming.prompt import Prompt
 from streaming.providers import errors
+from streaming.talk import Turn
 
 # Each turn counts as 104 tokens.
 HISTORY = [Turn(role, f"{n}" * 300) for n in range(4) for role in ("user", "assistant")]

@@ -19,11 +19,12 @@ from streaming import limits
 from streaming.clock import Clock, reading_clock
 from streaming.deltas import Text, text_of
 from streaming.generation import Generation
-from streaming.prompt import Prompt, Turn
+from streaming.prompt import Prompt
 from streaming.providers import http
 from streaming.providers.openai import OpenAI
 from streaming.providers.pacing import BURST_BYTES
 from streaming.reasons import StreamError
+from streaming.talk import Turn
 from tests.support.waiting import PATIENCE, run
 from tests.support.wire import END, HEAD, Wire, chunk, record, token, write_certificate
 

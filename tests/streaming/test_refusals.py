@@ -9,10 +9,11 @@ from streaming import limits
 from streaming.deltas import LeftOut, Reasoning, Text, Trimmed, fold
 from streaming.events import Finish
 from streaming.generation import Generation
-from streaming.prompt import Prompt, Turn
+from streaming.prompt import Prompt
 from streaming.providers import errors
 from streaming.remedies import Remedy
 from streaming.rephrasing import Lessons
+from streaming.talk import Turn
 from streaming.tools.builtin import TOOLS
 from tests.support.waiting import run
 

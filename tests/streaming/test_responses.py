@@ -7,9 +7,10 @@ import pytest
 from streaming.deltas import ProviderState, Reasoning, Text
 from streaming.events import Usage
 from streaming.model_facts import ModelFacts
-from streaming.prompt import Exchange, Prompt, Turn
+from streaming.prompt import Prompt
 from streaming.providers import responses_request
 from streaming.providers.protocols import PROTOCOLS
+from streaming.talk import Exchange, Turn
 from streaming.tools.base import Result
 from streaming.tools.builtin import TOOLS
 from tests.streaming.replay import Replay, byte_by_byte, whole

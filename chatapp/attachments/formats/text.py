@@ -1,41 +1,59 @@
 """Text in any common encoding. It is tried last, so it refuses whatever is left."""
 
 import re
-from pathlib import Path
 
 import chardet
 
-from chatapp import limits
-from chatapp.attachments.results import ExtractedText, GuessedEncoding, Refusal
+from chatapp.attachments.formats import File
+from chatapp.attachments.results import Caveat, Gap, Reading, Refusal, UnreadableError
 
-_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".bmp", ".tiff")
-_OFFICE_SUFFIXES = (".doc", ".docx", ".odt", ".ods", ".ppt", ".pptx", ".xls", ".xlsx")
+_SAMPLE_BYTES = 4_000_000
+
+# A few accented letters fit any of these code pages, so only the reader's is tried.
+_WESTERN = "cp1252"
+_OTHERS = {
+    "cp1250": "bs cs hr hu pl ro sk sl sq",
+    "cp1254": "az tr",
+    "cp1257": "et lt lv",
+    "cp1258": "vi",
+    "cp874 tis-620": "th",
+}
+
+_REFUSALS = {
+    Refusal.DAMAGED_IMAGE: ".jpg .jpeg .png .gif .webp .avif .bmp .tif .tiff",
+    Refusal.HEIC: ".heic .heif",
+    Refusal.DAMAGED_DOCUMENT: ".doc .docx .epub .odp .ods .odt .ppt .pptx .xls .xlsx",
+    Refusal.IWORK: ".key .numbers .pages",
+    Refusal.OUTLOOK: ".msg",
+    Refusal.ARCHIVE: ".7z .bz2 .gz .rar .tar .tgz .xz .zip",
+}
 
 
-def read(path: Path, name: str) -> ExtractedText | Refusal:
-    data = path.read_bytes()
+def read(file: File) -> Reading:
+    return Reading.of_text(*decode(file))
+
+
+def decode(file: File) -> tuple[str, list[Caveat]]:
     found = chardet.detect(
-        data,
+        file.data,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=4 * limits.FILE_CHARS,
+        max_bytes=_SAMPLE_BYTES,
         prefer_superset=True,
+        exclude_encodings=_foreign_to(file.language),
     )
     encoding = found["encoding"] or "utf-8"
-    text = data.decode(encoding, errors="replace")
+    text = file.data.decode(encoding, errors="replace")
     # A stray byte does not make a text binary, but one in twenty does.
     if (text.count("\0") + text.count("\ufffd")) * 20 > len(text):
-        return _why_not_text(name)
+        named = (it for it, known in _REFUSALS.items() if file.suffix in known.split())
+        raise UnreadableError(next(named, Refusal.UNKNOWN_FORMAT))
     sample = re.search(r"[^\x00-\x7f].{0,20}", text)
     if sample is None or encoding.lower().startswith("utf"):
-        return ExtractedText(text)
-    return ExtractedText(text, GuessedEncoding(encoding, sample[0].strip()))
+        return text, []
+    return text, [Caveat(Gap.GUESSED_ENCODING, f"{encoding}: “{sample[0].strip()}”")]
 
 
-def _why_not_text(name: str) -> Refusal:
-    if name.endswith(_IMAGE_SUFFIXES):
-        return Refusal.DAMAGED_IMAGE
-    if name.endswith((".heic", ".heif")):
-        return Refusal.HEIC
-    if name.endswith(_OFFICE_SUFFIXES):
-        return Refusal.OFFICE
-    return Refusal.UNKNOWN_FORMAT
+def _foreign_to(language: str) -> list[str]:
+    code = language.partition("-")[0].lower()
+    own = (page for page, codes in _OTHERS.items() if code in codes.split())
+    return " ".join({_WESTERN, *_OTHERS} - {next(own, _WESTERN)}).split()

@@ -6,7 +6,7 @@ A nullable column is one that SQLite adds in place, so the table keeps its trigg
 from django.db import migrations, models
 
 from chatapp.chat.shown_text import shown_text
-from chatapp.chat.terms import joined_terms
+from chatapp.fulltext.terms import joined_terms
 
 BATCH = 200  # entries in memory at once; a message may hold a million characters
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from chatapp import limits
-from chatapp.chat.folding import MARKS, SEAM, fold, fold_with_seams
+from chatapp.fulltext.folding import MARKS, SEAM, fold, fold_with_seams
 
 # Thai, Lao, Burmese, Khmer, Chinese, Japanese and Korean, for use in a character class.
 UNSPACED = (

@@ -1,0 +1,1 @@
+"""Projects: instructions and files that several chats have in common."""

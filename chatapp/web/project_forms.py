@@ -1,0 +1,84 @@
+"""Setting a project up, and moving chats into and out of it."""
+
+import uuid
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import Group
+from django.db.models import Q
+from django.utils.translation import gettext, gettext_lazy
+
+from chatapp import limits
+from chatapp.accounts.models import User
+from chatapp.catalog.menu import Menu
+from chatapp.projects.models import Project
+from chatapp.stale_forms import ChangesOnly
+from chatapp.web import wording
+from chatapp.web.forms import IdsField, ProjectField
+from chatapp.web.setup_forms import ToolsForm, instructions_field
+from streaming.text import storable
+
+
+class ProjectForm(ChangesOnly, ToolsForm):
+    name = forms.CharField(
+        label=gettext_lazy("Name"), max_length=limits.PROJECT_NAME_CHARS
+    )
+    instructions = instructions_field(gettext_lazy("Instructions for its chats"))
+    usual_model = forms.ChoiceField(label=gettext_lazy("Usual model"), required=False)
+    group = forms.ModelChoiceField(
+        Group.objects.none(),
+        label=gettext_lazy("Share with"),
+        required=False,
+        empty_label=gettext_lazy("Nobody"),
+    )
+
+    def __init__(self, data: Any, project: Project) -> None:
+        stored = {"usual_model": project.model, "group": project.group}
+        stored |= {n: getattr(project, n) for n in ("name", "instructions", "tools")}
+        super().__init__(data, initial=stored if project.created_at else {})
+        fields: Any = self.fields
+        fields["usual_model"].choices = _models(project)
+        fields["group"].queryset = _groups(project)
+
+    @property
+    def values(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        named = {n: data[n] for n in ("name", "instructions", "tools", "group")}
+        return named | {"model": data["usual_model"]}
+
+    def clean_name(self) -> str:
+        return " ".join(storable(self.cleaned_data["name"]).split())
+
+
+class NewProjectForm(ProjectForm):
+    # Chosen when the form is shown, so that sending it twice makes one project.
+    id = forms.UUIDField(
+        initial=uuid.uuid4,
+        widget=forms.HiddenInput,
+        error_messages=dict.fromkeys(["required", "invalid"], wording.OUT_OF_DATE),
+    )
+
+
+class MoveForm(forms.Form):
+    chat = IdsField(error_messages={"required": gettext_lazy("Choose a chat first.")})
+    to = ProjectField(label=gettext_lazy("Move to"))
+
+    def __init__(self, data: Any, user: User, initial: dict[str, Any]) -> None:
+        super().__init__(data, initial=initial)
+        ProjectField.fill(self.fields["to"], user.id)
+
+
+def _models(project: Project) -> list[tuple[str, str]]:
+    """One that is away for now must not cost the project its choice."""
+    labels = {key: offer.label for key, offer in Menu(project.owner).offers.items()}
+    if project.model:
+        labels.setdefault(project.model, project.model.partition(":")[2])
+    return [("", gettext("Each user's last model")), *labels.items()]
+
+
+def _groups(project: Project) -> Any:
+    """Users share with their own groups, and an admin with any."""
+    groups = Group.objects.order_by("name")
+    if project.owner.is_superuser:
+        return groups
+    return groups.filter(Q(user=project.owner) | Q(id=project.group_id)).distinct()

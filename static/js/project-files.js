@@ -1,0 +1,54 @@
+// Adding files to the project whose page this is.
+
+import { newChip, showAsFailed } from "./chips.js";
+import { config } from "./config.js";
+import { find } from "./dom.js";
+import { Refusal } from "./refusal.js";
+import { upload } from "./upload.js";
+
+/** @import { Page } from "./page.js" */
+
+/** @param {Page} page */
+export function enableProjectFiles(page) {
+  const input = /** @type {HTMLInputElement} */ (find("#project input[type=file]"));
+  let uploads = Promise.resolve();
+
+  /** @param {FileList | null | undefined} files */
+  function add(files) {
+    for (const file of files ?? []) {
+      const chip = find("#project-uploads").appendChild(newChip(file.name));
+      const removal = new AbortController();
+      find("button", chip).addEventListener("click", () => removal.abort());
+      uploads = uploads.then(() => addOne(file, chip, removal.signal));
+    }
+  }
+
+  /**
+   * @param {File} file
+   * @param {HTMLElement} chip
+   * @param {AbortSignal} removed
+   */
+  async function addOne(file, chip, removed) {
+    try {
+      await upload(file, input, removed);
+    } catch (error) {
+      return showAsFailed(chip, error instanceof Refusal ? error.message : config.words.failed);
+    }
+    await page.refresh({ always: true }).catch(() => {}); // the next look shows it
+    chip.remove();
+  }
+
+  find("#add-files").addEventListener("click", () => input.click());
+  input.addEventListener("change", () => {
+    add(input.files);
+    input.value = "";
+  });
+  // Anywhere else, a drop is for the next message.
+  find("#project").addEventListener("drop", (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    find("#composer").classList.remove("dropping");
+    add(event.dataTransfer?.files);
+  });
+  find("#add-files").removeAttribute("disabled");
+}
