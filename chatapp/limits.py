@@ -62,6 +62,8 @@ SCHEMA_CHARS = 50_000
 TOOL_ROUNDS = 10  # of calls, with no word from the user between them
 CALLS_PER_ROUND = 20
 TOOL_LIST_SECONDS = 20  # a stdio server has to start first
+TOOL_LIST_PAUSE_SECONDS = 10  # at most, after a failure
+TOOL_SERVER_NAME_CHARS = 30
 
 # Pages.
 CONVERSATIONS_PER_PAGE = 50

@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from chatapp.chat.calls import Decision
 from chatapp.web import (
     account,
     answers,
@@ -17,6 +18,11 @@ from chatapp.web import (
 _FILE = "attachments/<uuid:attachment_id>/"
 _PROJECT = "projects/<uuid:project_id>/"
 _CALL = "answers/<int:answer_id>/calls/<int:number>/"
+_DECISIONS = {
+    "allow": Decision.ALLOW,
+    "allow-for-chat": Decision.ALLOW_FOR_CHAT,
+    "deny": Decision.DENY,
+}
 
 urlpatterns = [
     path("", conversations.chat, name="new-chat"),
@@ -54,8 +60,10 @@ urlpatterns = [
     path("answers/<int:answer_id>/rate/<slug:rating>/", feedback.rate, name="rate"),
     path("answers/<int:answer_id>/report/", feedback.report, name="report"),
     path("answers/<int:answer_id>/result.<slug:kind>", exports.result, name="result"),
-    path(f"{_CALL}allow/", asking.decide, {"allow": True}, name="allow"),
-    path(f"{_CALL}deny/", asking.decide, {"allow": False}, name="deny"),
+    *(
+        path(f"{_CALL}{name}/", asking.decide, {"decision": decision}, name=name)
+        for name, decision in _DECISIONS.items()
+    ),
     path("accounts/", account.overview, name="account"),
     path("accounts/delete/", account.delete, name="delete-account"),
     path("accounts/", include("chatapp.accounts.urls")),

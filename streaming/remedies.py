@@ -13,7 +13,11 @@ class Remedy(StrEnum):
     NO_SCHEMA = "schema"
     NO_PARAMETERS = "parameters"
     NO_BLOCKED_QUESTIONS = "blocked-questions"
-    SHORT_RESULTS = "results"  # this one follows from fitting, and is never learned
+
+    # These are only ever said. No refusal leads to them by name, and none is learned.
+    SHORT_RESULTS = "results"
+    REFUSED_TOOLS = "refused-tools"
+    ABSENT_TOOLS = "absent-tools"
 
     # Things that we add of our own accord.
     NO_EXTRAS = "extras"  # the next two, and caching
@@ -33,6 +37,7 @@ MISSED = frozenset(
     {
         *(Remedy.NO_OLD_IMAGES, Remedy.NO_TOOLS, Remedy.NO_UNION_TOOLS),
         *(Remedy.NO_SCHEMA, Remedy.NO_PARAMETERS, Remedy.NO_BLOCKED_QUESTIONS),
+        *(Remedy.REFUSED_TOOLS, Remedy.ABSENT_TOOLS),
     }
 )
 # Only the answer that met the refusal says so.

@@ -10,6 +10,7 @@ from functools import partial
 
 from streaming import limits
 from streaming.prompt import Prompt
+from streaming.providers.refused_tools import refused_tools
 from streaming.reasons import Reason, StreamError
 from streaming.remedies import MISSED, OUR_OWN, Remedy
 
@@ -29,17 +30,20 @@ class Lessons:
 
     remedies: frozenset[Remedy] = frozenset()
     most_tokens: int | None = None
+    refused_tools: frozenset[str] = frozenset()  # for their schemas
 
     def __bool__(self) -> bool:
-        return bool(self.remedies or self.most_tokens)
+        return bool(self.remedies or self.most_tokens or self.refused_tools)
 
     def __or__(self, newer: "Lessons") -> "Lessons":
         most_tokens = newer.most_tokens or self.most_tokens
-        return Lessons(self.remedies | newer.remedies, most_tokens)
+        tools = self.refused_tools | newer.refused_tools
+        return Lessons(self.remedies | newer.remedies, most_tokens, tools)
 
     def applied_to(self, prompt: Prompt) -> Prompt:
         if self.most_tokens and self.most_tokens < prompt.tokens:
             prompt = prompt.within(self.most_tokens)
+        prompt = _without_tools_named(prompt, self.refused_tools)
         return with_remedies(prompt, sorted(self.remedies))
 
 
@@ -50,6 +54,8 @@ class Rephrasing:
         self.prompt = self._first = prompt
         self._unguessed = prompt  # changed only as the provider has asked
         self._refused: list[tuple[frozenset[Remedy], int]] = []
+        self._too_long: list[int] = []  # in tokens, as the provider has said
+        self._refused_tools: frozenset[str] = frozenset()
         self._guesses: list[Change] = []
         self._for_this_chat: set[Remedy] = set()
 
@@ -79,17 +85,27 @@ class Rephrasing:
         guessed = self.prompt.remedies - self._unguessed.remedies
         if _plainest in self._guesses or Remedy.NO_THOUGHTS in guessed:
             guessed = frozenset()  # the cause may be any of them, or gone by next time
+        named -= {Remedy.REFUSED_TOOLS}
         general = named - self._for_this_chat
-        most_tokens = None
-        if self.prompt.is_cut and self._refused:
-            too_many = [n for _, n in self._refused if n > self.prompt.tokens]
-            most_tokens = min(too_many, default=0) * 3 // 4 or None
-        return Lessons(general), Lessons((named | guessed) - general, most_tokens)
+        too_long = self._too_long
+        if self.prompt.tokens < self._unguessed.tokens and self._guesses[-1] in _CUTS:
+            too_long = [n for _, n in self._refused if n > self.prompt.tokens]
+        most_tokens = min(too_long, default=0) * 3 // 4 or None
+        return (
+            Lessons(general, refused_tools=self._refused_tools),
+            Lessons((named | guessed) - general, most_tokens),
+        )
 
     def _follow(self, error: StreamError) -> bool:
         change: Change
         if error.reason is Reason.CONTEXT_OVERFLOW:
             change = Prompt.halved
+            self._too_long.append(self.prompt.tokens)
+        elif not error.remedy and (
+            names := refused_tools(error.detail, self.prompt.tools)
+        ):
+            change = partial(_without_tools_named, names=names)
+            self._refused_tools |= names
         elif error.remedy:
             change = partial(with_remedies, remedies=[error.remedy])
             # A model that is known to take images has refused only these.
@@ -153,6 +169,15 @@ def _changed(prompt: Prompt, remedy: Remedy) -> Prompt | None:
     return prompt  # its protocol looks for it in `remedies`
 
 
+def _without_tools_named(prompt: Prompt, names: frozenset[str]) -> Prompt:
+    kept = [tool for tool in prompt.tools if tool.name not in names]
+    if len(kept) == len(prompt.tools):
+        return prompt
+    return replace(
+        prompt, tools=kept, remedies=prompt.remedies | {Remedy.REFUSED_TOOLS}
+    )
+
+
 def _form_of(prompt: Prompt) -> tuple[frozenset[Remedy], int]:
     return prompt.remedies, prompt.tokens
 
@@ -165,6 +190,7 @@ def _plainest(prompt: Prompt) -> Prompt:
     return with_remedies(_without_history(prompt), _ALL_BUT_THE_WORDS)
 
 
+_CUTS = (Prompt.halved, _without_history, _plainest)
 _GUESSES: tuple[Change, ...] = (
     partial(with_remedies, remedies=_OPTIONAL),
     partial(with_remedies, remedies=[Remedy.NO_OLD_IMAGES]),

@@ -5,6 +5,7 @@ may have mended its ways, and a guess may have been wrong.
 """
 
 from hashlib import sha256
+from typing import Any
 
 from django.core.cache import cache
 
@@ -25,8 +26,12 @@ def recall(model: str, chat: object) -> Lessons:
 def remember(model: str, chat: object, general: Lessons, particular: Lessons) -> None:
     for key, new in ((_key(model), general), (_key(model, chat), particular)):
         if new:
-            lessons = _decode(cache.get(key, ([], None))) | new
-            stored = ([*map(str, lessons.remedies)], lessons.most_tokens)
+            lessons = _decode(cache.get(key, {})) | new
+            stored = {
+                "remedies": [*map(str, lessons.remedies)],
+                "most_tokens": lessons.most_tokens,
+                "tools": [*lessons.refused_tools],
+            }
             cache.set(key, stored, limits.LESSON_SECONDS)
 
 
@@ -38,7 +43,8 @@ def _key(model: str, chat: object = None) -> str:
     return f"lessons:{sha256(repr((model, chat)).encode()).hexdigest()}"
 
 
-def _decode(stored: tuple[list[str], int | None]) -> Lessons:
+def _decode(stored: dict[str, Any]) -> Lessons:
     """Another release may know other remedies."""
-    names, most_tokens = stored
-    return Lessons(frozenset(r for r in Remedy if r in names), most_tokens)
+    remedies = frozenset(it for it in Remedy if it in stored.get("remedies", ()))
+    tools = frozenset(stored.get("tools", ()))
+    return Lessons(remedies, stored.get("most_tokens"), tools)

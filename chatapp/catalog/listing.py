@@ -25,13 +25,18 @@ class Listing(Generic[T]):
     """It keeps the last good list, and fetches a newer on a thread of its own."""
 
     def __init__(
-        self, name: str, fetch: Callable[[], Awaitable[list[T]]], seconds: float
+        self,
+        name: str,
+        fetch: Callable[[], Awaitable[list[T]]],
+        seconds: float,
+        longest_pause: float = math.inf,
     ) -> None:
         self.name = name
         self.failure: Reason | None = None
         self.last_good: list[T] = []
         self._fetch = fetch
         self._seconds = seconds
+        self._longest_pause = longest_pause  # after a failure
         self._fresh_until = 0.0
         self._first_wanted = 0.0
         self._fetched: Future[None] = Future()
@@ -78,6 +83,7 @@ class Listing(Generic[T]):
             logger.warning("a list could not be fetched", extra=details)
             # The slower it fails, the more rarely anyone is made to wait for it.
             pause = (time.monotonic() - started) * limits.LIST_PATIENCE
+            pause = min(pause, self._longest_pause)
         finally:
             self._fresh_until = time.monotonic() + pause
             fetched.set_result(None)

@@ -1,3 +1,4 @@
+import json
 from decimal import Decimal
 from typing import Any
 
@@ -10,7 +11,9 @@ from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
 from chatapp import limits
+from chatapp.catalog import keys
 from streaming.providers.protocols import PROTOCOLS
+from streaming.tools.mcp_server import McpServer
 
 LOCAL = "local"
 
@@ -176,3 +179,48 @@ def _restrict_when_given_a_group(
     if isinstance(instance, ModelProfile):
         instance.is_restricted, pk_set = True, {instance.id}
     ModelProfile.objects.filter(id__in=pk_set).update(is_restricted=True)
+
+
+class ToolServer(models.Model):
+    """An MCP server at a URL. A command can come only from the operator's file."""
+
+    name = models.SlugField(
+        _("name"),
+        max_length=limits.TOOL_SERVER_NAME_CHARS,
+        unique=True,
+        help_text=_(
+            "It starts the names of its tools, which chats store, so it stays."
+        ),
+    )
+    url = models.CharField(_("URL"), max_length=limits.BASE_URL_CHARS)
+    sealed_headers = models.TextField(editable=False)
+    safe = models.TextField(
+        _("safe tools"),
+        blank=True,
+        help_text=_(
+            "These run without asking. Give one name a line, as the test lists them."
+        ),
+    )
+    is_enabled = models.BooleanField(_("enabled"), default=True)
+    is_for_everyone = models.BooleanField(
+        _("for everyone"),
+        default=False,
+        help_text=_("Otherwise, only members of its groups may use it."),
+    )
+    groups = models.ManyToManyField(Group, blank=True, verbose_name=_("groups"))
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("tool server")
+        verbose_name_plural = _("tool servers")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def as_server(self) -> McpServer | None:
+        """None if its headers can no longer be decrypted."""
+        if (headers := keys.unseal(self.sealed_headers)) is None:
+            return None
+        names = self.safe.replace(",", " ").split()
+        safe = [name.removeprefix(f"{self.name}__") for name in names]
+        return McpServer(self.name, self.url, json.loads(headers or "{}"), safe=safe)

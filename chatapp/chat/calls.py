@@ -6,13 +6,20 @@ runs them: it records the intent, runs the tool, and records the result.
 """
 
 from collections.abc import Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from django.db import transaction
 
 from chatapp.chat import turns
-from chatapp.chat.models import Call, CallState, Message
+from chatapp.chat.models import Call, CallState, Conversation, Message
 from streaming.tools.base import Result
+
+
+class Decision(Enum):
+    DENY = auto()
+    ALLOW = auto()
+    ALLOW_FOR_CHAT = auto()  # this call, and any other of the same tool
 
 
 class Verdict(NamedTuple):
@@ -30,13 +37,20 @@ def record(answer: Message, verdicts: Sequence[Verdict]) -> None:
 
 
 @transaction.atomic
-def decide(call: Call, *, allow: bool, model: str) -> int | None:
+def decide(call: Call, decision: Decision, model: str) -> int | None:
     """Returns the answer to launch, if this was the last call to await a decision."""
     turns.touch(call.answer.conversation_id)  # its lock puts decisions in order
-    state = CallState.APPROVED if allow else CallState.DENIED
-    if Call.objects.filter(id=call.id, state=CallState.AWAITING).update(state=state):
-        return hand_over(call.answer, model)
-    return None
+    awaiting = call.answer.calls.filter(state=CallState.AWAITING)
+    if not awaiting.filter(id=call.id).exists():
+        return None
+    ids = [call.id]
+    if decision is Decision.ALLOW_FOR_CHAT:
+        ids = [it.id for it in awaiting if it.part.name == call.part.name]
+        chat = Conversation.objects.filter(id=call.answer.conversation_id)
+        chat.update(allowed_tools=sorted({*chat.get().allowed_tools, call.part.name}))
+    state = CallState.DENIED if decision is Decision.DENY else CallState.APPROVED
+    awaiting.filter(id__in=ids).update(state=state)
+    return hand_over(call.answer, model)
 
 
 def hand_over(answer: Message, model: str) -> int | None:

@@ -75,6 +75,7 @@ class Conversation(models.Model):
     instructions = models.TextField(blank=True)
     schema = models.TextField(blank=True)  # with one, answers are JSON
     tools = models.JSONField(default=list)  # their names
+    allowed_tools = models.JSONField(default=list)  # those that no longer ask first
     parameters = models.JSONField(default=dict)  # each goes to the models that allow it
     pinned = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -59,7 +59,10 @@ _Said = tuple[Message, Turn]
 
 def prompt_for(answer_id: int, offer: Offer, tools: Sequence[Tool]) -> Prompt:
     answer = Message.objects.select_related("conversation__owner").get(id=answer_id)
-    return prompt_after(answer.conversation, answer.parent_id, offer, tools=tools)
+    prompt = prompt_after(answer.conversation, answer.parent_id, offer, tools=tools)
+    if set(answer.conversation.tools) - {tool.name for tool in tools}:
+        return replace(prompt, remedies=prompt.remedies | {Remedy.ABSENT_TOOLS})
+    return prompt
 
 
 def prompt_after(

@@ -1,6 +1,8 @@
 """MCP servers, from a file in the form that other MCP clients use."""
 
 import json
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +32,9 @@ def mcp_servers() -> list[McpServer]:
     servers = config.get("mcpServers") if isinstance(config, dict) else None
     if not isinstance(servers, dict):
         raise ImproperlyConfigured(f'The {_NAME} file needs an object "mcpServers".')
-    return [_server(name, entry) for name, entry in servers.items()]
+    found = [_server(name, entry) for name, entry in servers.items()]
+    prefixes = Counter(server.prefix for server in found)
+    return [replace(it, has_namesake=prefixes[it.prefix] > 1) for it in found]
 
 
 def _server(name: str, entry: Any) -> McpServer:

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
 
 from chatapp import limits
-from chatapp.catalog import menu, toolbox
+from chatapp.catalog import menu
 from chatapp.catalog.offers import Offer
+from chatapp.catalog.toolbox import Toolbox
 from chatapp.chat import calls, file_tools, titles, turns
 from chatapp.chat.calls import Verdict
 from chatapp.chat.ending import end_answer
@@ -31,8 +33,10 @@ async def tools_for(
     database: Database, answer_id: int, offer: Offer
 ) -> dict[str, Tool]:
     """Also for a model that takes none: another may have left calls to run."""
-    names = await database.run_with_retry(_picked_names, answer_id)
-    picked = await toolbox.picked_async(names) if names else {}
+    names, toolbox = await database.run_with_retry(_picked_for, answer_id)
+    picked = await toolbox.picked_async(names) if toolbox else {}
+    allowed = await database.run_with_retry(_allowed, answer_id) if picked else []
+    picked |= {n: replace(t, is_safe=True) for n, t in picked.items() if n in allowed}
     return picked | {
         name: _file_tool(name, database, answer_id, offer)
         for name in file_tools.DESCRIPTIONS
@@ -52,10 +56,15 @@ def _file_tool(name: str, database: Database, answer_id: int, offer: Offer) -> T
     return Tool(name, *file_tools.DESCRIPTIONS[name], is_safe=True, work=work)
 
 
-def _picked_names(answer_id: int) -> list[str]:
-    names: list[str] = Message.objects.values_list(
-        "conversation__tools", flat=True
-    ).get(id=answer_id)
+def _picked_for(answer_id: int) -> tuple[list[str], Toolbox | None]:
+    rows = Message.objects.values_list("conversation__tools", "conversation__owner")
+    names, owner_id = rows.get(id=answer_id)
+    return names, Toolbox(owner_id) if names else None
+
+
+def _allowed(answer_id: int) -> list[str]:
+    rows = Message.objects.values_list("conversation__allowed_tools", flat=True)
+    names: list[str] = rows.get(id=answer_id)
     return names
 
 

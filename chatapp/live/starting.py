@@ -6,7 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from chatapp.accounts.models import User
-from chatapp.catalog import toolbox
+from chatapp.catalog.toolbox import Toolbox
 from chatapp.chat import calls, turns
 from chatapp.chat.models import Call, CallState, Conversation, Message
 from chatapp.chat.prompts import prompt_after
@@ -52,21 +52,21 @@ def start_answer(runtime: Runtime, user: User, request: AnswerRequest) -> Messag
 
 
 def decide_call(
-    runtime: Runtime, user: User, call: Call, model: str, *, allow: bool
+    runtime: Runtime, user: User, call: Call, model: str, decision: calls.Decision
 ) -> None:
     """If the round that may follow is refused, the call goes on waiting."""
     offer = choose_offer(user, model, usual=call.answer.model)
     if (
-        allow
+        decision is not calls.Decision.DENY
         and call.state == CallState.AWAITING
-        and not toolbox.picked([call.part.name])
+        and not Toolbox(user.id).picked([call.part.name])
     ):
         raise RefusedError(Refusal.TOOL_AWAY)
     with runtime.admit() as launch:
         with transaction.atomic():
             _lock(user)
             statuses = allowances.Limits(user.id).statuses()
-            if answer_id := calls.decide(call, allow=allow, model=offer.key):
+            if answer_id := calls.decide(call, decision, offer.key):
                 allowances.enforce([s for s in statuses if not s.counts_messages])
         if answer_id:
             launch(answer_id, offer, user.id)

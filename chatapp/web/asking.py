@@ -13,6 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from chatapp.catalog.menu import Menu
+from chatapp.chat.calls import Decision
 from chatapp.chat.models import Conversation, Message, Role
 from chatapp.live.admission import NoRoomError
 from chatapp.live.application import runtime_of
@@ -94,7 +95,7 @@ def continue_(request: HttpRequest, answer_id: int) -> HttpResponse:
 
 @require_POST
 def decide(
-    request: HttpRequest, answer_id: int, number: int, *, allow: bool
+    request: HttpRequest, answer_id: int, number: int, *, decision: Decision
 ) -> HttpResponse:
     answer = own_message(request, answer_id, Role.ASSISTANT)
     call = get_object_or_404(answer.calls, number=number)
@@ -103,7 +104,7 @@ def decide(
         return refuse(error=first_error(form), status=400)
     model = form.cleaned_data["model"]
     try:
-        decide_call(runtime_of(request), user_of(request), call, model, allow=allow)
+        decide_call(runtime_of(request), user_of(request), call, model, decision)
     except _REFUSED as error:
         return _explain(error, refuse)
     return _to_branch_of(answer)

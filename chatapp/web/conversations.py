@@ -66,6 +66,11 @@ def options(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     if form.cleaned_data["title"] != conversation.title:
         turns.rename(conversation, form.cleaned_data["title"])
     changes = form.setup
+    if asking_again := request.POST.getlist("ask_again"):
+        allowed = conversation.allowed_tools
+        changes["allowed_tools"] = [
+            name for name in allowed if name not in asking_again
+        ]
     if form.is_moved:
         changes["project"] = form.cleaned_data["project"]
     if "pinned" in request.POST:  # the Pin button saves the rest as well

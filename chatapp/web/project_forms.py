@@ -35,7 +35,8 @@ class ProjectForm(ChangesOnly, ToolsForm):
     def __init__(self, data: Any, project: Project) -> None:
         stored = {"usual_model": project.model, "group": project.group}
         stored |= {n: getattr(project, n) for n in ("name", "instructions", "tools")}
-        super().__init__(data, initial=stored if project.created_at else {})
+        initial = stored if project.created_at else {}
+        super().__init__(data, initial=initial, user_id=project.owner_id)
         fields: Any = self.fields
         fields["usual_model"].choices = _models(project)
         fields["group"].queryset = _groups(project)

@@ -48,10 +48,11 @@ def _number_field(parameter: Parameter, most: int) -> forms.FloatField:
 class ToolsForm(forms.Form):
     tools = forms.MultipleChoiceField(label=gettext_lazy("Tools"), required=False)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, user_id: int, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self._toolbox = toolbox.Toolbox(user_id)
         asked_for = self["tools"].data or []
-        self.on_offer = toolbox.current() | toolbox.picked(asked_for)
+        self.on_offer = self._toolbox.current() | self._toolbox.picked(asked_for)
         # A server that is away for now must not cost the chat its choice.
         self.missing = [
             n for n in self.initial.get("tools", []) if n not in self.on_offer
@@ -65,7 +66,7 @@ class ToolsForm(forms.Form):
 
     @property
     def unreachable(self) -> list[str]:
-        return toolbox.unreachable()
+        return self._toolbox.unreachable()
 
 
 class SetupForm(ToolsForm):
@@ -87,7 +88,7 @@ class SetupForm(ToolsForm):
     reasoning_effort = EffortField()  # its menu is beside the model's
 
     def __init__(self, *args: Any, menu: Menu, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+        super().__init__(*args, user_id=menu.user_id, **kwargs)
         self._user_id = menu.user_id
         self._offers = menu.offers.values()
 

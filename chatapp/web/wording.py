@@ -74,6 +74,12 @@ OMISSIONS: dict[str, StrOrPromise] = {
     Remedy.NO_UNION_TOOLS: _(
         "A tool was left out, since this model does not take its kind of arguments."
     ),
+    Remedy.REFUSED_TOOLS: _(
+        "A tool was left out, since this model does not take its kind of arguments."
+    ),
+    Remedy.ABSENT_TOOLS: _(
+        "Some of this chat's tools were not available, so the model went without them."
+    ),
     Remedy.NO_SCHEMA: _("The schema was given to this model in words only."),
     Remedy.NO_PARAMETERS: _("This chat's effort and parameters were left out."),
     Remedy.NO_BLOCKED_QUESTIONS: _(

@@ -3,6 +3,7 @@ import json
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 import jiter
@@ -67,6 +68,12 @@ class Tool:
 def legal_name(name: str) -> str:
     """Providers allow only these characters, and this many."""
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)[:64] or "unnamed"
+
+
+def distinct_name(name: str, chars: int = 64) -> str:
+    """A legal name that ends in a mark of what making it legal has lost."""
+    mark = sha256(name.encode(errors="replace")).hexdigest()[:8]
+    return f"{legal_name(name)[: chars - 9]}-{mark}"
 
 
 def arguments_in(text: str) -> dict[str, Any] | None:

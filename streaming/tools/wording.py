@@ -25,6 +25,10 @@ class Failure(StrEnum):
     SERVER_FAILED = gettext_noop(
         "The tool's server failed ({error}). It may have taken effect."
     )
+    SERVER_AWAY = gettext_noop(
+        "The tool's server could not be reached ({error}), so nothing was run."
+    )
+    SERVER_SAID = gettext_noop("The tool's server reported an error: {message}")
     NO_SUCH_FILE = gettext_noop("There is no file named {name}.")
     NO_SUCH_PAGE = gettext_noop("That file's pages go from 1 to {count}.")
     NO_SUCH_ZONE = gettext_noop("There is no time zone {name}.")

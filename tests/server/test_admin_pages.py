@@ -20,7 +20,7 @@ from django.urls import reverse
 from django.utils.translation import trans_real
 
 from chatapp.accounts.models import User
-from chatapp.catalog.models import ModelProfile, Provider
+from chatapp.catalog.models import ModelProfile, Provider, ToolServer
 from chatapp.chat import cases
 from chatapp.chat.models import Status
 from chatapp.review.models import Read
@@ -66,6 +66,7 @@ def rows(root):
         user,
         provider,
         ModelProfile.objects.create(provider=provider, name="甲"),
+        ToolServer.objects.create(name="2", url="http://127.0.0.1:1", is_enabled=False),
         Group.objects.create(name="组"),
         Allowance.objects.create(user=User.objects.get(username="root")),
         UsageRecord.objects.get(),

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.urls import URLResolver, get_resolver, reverse
 
 from chatapp.catalog import keys
-from chatapp.catalog.models import ModelProfile, Provider
+from chatapp.catalog.models import ModelProfile, Provider, ToolServer
 from chatapp.chat import cases, files
 from chatapp.review.models import Read
 from streaming.codec import encode
@@ -37,7 +37,7 @@ RULES = [
     (SIGNED_IN, "socialaccount_login_cancelled new-project move-chats"),
     (OWNER, "chat options delete export-chat attachment source edit stream stop"),
     (OWNER, "attachment-* project edit-project delete-project remove-file"),
-    (OWNER, "retry continue rate report result allow deny"),
+    (OWNER, "retry continue rate report result allow* deny"),
     (REVIEWERS, "review:queue review:export-queue review:running review:answer"),
     (
         REVIEWERS,
@@ -52,6 +52,7 @@ RULES = [
     (ADMIN, "admin:password-links connect"),
     (ADMIN, "admin:auth_group_* admin:spending_allowance_* admin:review_read_*"),
     (ADMIN, "admin:catalog_provider_* admin:catalog_modelprofile_* admin:app_list"),
+    (ADMIN, "admin:catalog_toolserver_*"),
     (NOBODY, "admin:autocomplete admin:view_on_site"),  # nothing uses them
 ]
 # Django's own, with no name: each only redirects to a named route, or gives a 404.
@@ -105,6 +106,9 @@ def arguments(database):
         is_enabled=False,
     )
     ModelProfile.objects.create(provider=provider, name="gamma")
+    ToolServer.objects.create(
+        name="wiki", sealed_headers=keys.seal(KEY), is_enabled=False
+    )
     apps.get_model("spending.Allowance").objects.create(user=owner)
     Read.objects.create(reader="rita", route="search")
     return {

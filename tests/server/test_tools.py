@@ -78,6 +78,27 @@ def test_calls_wait_for_every_decision_and_each_runs_once(
     assert (notes.written, len(model.calls)) == (["yes"], 3)
 
 
+def test_a_tool_is_allowed_for_its_chat_until_the_user_says_otherwise(
+    alice, model, notes, awaiting
+):
+    page = awaiting({"text": "one"}, {"text": "two"})
+    for _ in range(2):
+        decide(alice, page, "allow-for-chat")
+    model.next_call().use("notes__write", {"text": "three"}).finish()
+    call = model.next_call()
+    assert notes.written == ["one", "two", "three"]
+    call.say("Done").finish()
+    page = alice.when(page, lambda a: (a.text, a.status) == ("Done", "complete"))
+
+    awaiting({"text": "in another chat"})
+    fields = {"title": "Hi", "tools": TOOLS, "ask_again": "notes__write"}
+    alice.http.post(f"{page.path}options/", data=fields)
+    page = alice.send("More", page)
+    model.next_call().use("notes__write", {"text": "four"}).finish()
+    alice.ended(page)
+    assert states() == ["done"] * 3 + ["awaiting"] * 2
+
+
 def test_whatever_is_wrong_with_a_call_goes_back_to_the_model(alice, model, notes):
     alice.send("Hi", tools=TOOLS)
     call = model.next_call()

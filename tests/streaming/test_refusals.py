@@ -180,3 +180,10 @@ def test_a_passing_fault_costs_no_history_and_no_other_chat_anything(refusal):
     general, own = model.generation.lessons()
     assert model.asked[-1].history == FULL.history
     assert (general, own.most_tokens) == (Lessons(), None)
+
+
+def test_a_long_chat_learns_no_size_from_a_refusal_of_something_else():
+    trimmed = FULL.within(FULL.tokens - 1)
+    refusal = (400, "This model does not support tools")
+    _, own = Fussy(trimmed, lambda p: not p.tools, refusal=refusal).generation.lessons()
+    assert (trimmed.trimmed, own.most_tokens) == (True, None)

@@ -92,7 +92,8 @@ def _configured(folder, variables):
 
 def _forget_other_installations():
     renderer.forget()
-    toolbox._listings.cache_clear()
+    toolbox._of_the_file.cache_clear()
+    toolbox._added.cache_clear()
     source._source.cache_clear()
     source.local.cache_clear()
 

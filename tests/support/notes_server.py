@@ -1,10 +1,15 @@
 """A real MCP server. Usage: notes_server.py FOLDER [PORT], with no port for stdio."""
 
+import os
 import sys
 from pathlib import Path
+from typing import Annotated
 
 import anyio
-from mcp.server.mcpserver import MCPServer
+from mcp import MCPError
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.types import CallToolResult, TextContent
+from pydantic import Field
 
 folder = Path(sys.argv[1])
 server = MCPServer("notes")
@@ -37,6 +42,31 @@ def repeat(text: str, times: int = 1) -> str:
 def fail() -> str:
     """Never works."""
     raise RuntimeError("Out of ink")
+
+
+if os.environ.get("NOTES_ODD_TOOLS"):
+
+    @server.tool()
+    def region(
+        name: Annotated[str, Field(json_schema_extra={"x-mcp-header": "Region"})],
+    ) -> str:
+        return f"In {name}"
+
+    @server.tool()
+    def count() -> CallToolResult:
+        summary = TextContent(type="text", text="Found two.")
+        return CallToolResult(content=[summary], structured_content={"ids": [7, 9]})
+
+    @server.tool()
+    def refuse() -> str:
+        raise MCPError(-32602, "There is no such repository.")
+
+    @server.tool()
+    def whoami(context: Context) -> str:
+        return context.request_context.request.headers.get("Authorization", "nobody")
+
+    server.tool("搜索")(lambda: f"Searched {folder.name}")
+    server.tool("查询")(lambda: "Queried")
 
 
 if len(sys.argv) > 2:

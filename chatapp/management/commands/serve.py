@@ -61,7 +61,7 @@ class Command(BaseCommand):
         if setup_path:
             site = next(iter(settings.PUBLIC_URLS), address)
             self._say(f"Create the first account at {site}{setup_path}")
-        toolbox.current()  # so that the first page has them
+        toolbox.warm_up()  # so that the first page has them
         if local := menu.local_among(self._providers):
             local.start()
         elif not self._providers:
