@@ -45,6 +45,9 @@ class Document:
     passage_count: int
     passages: Sequence[Passage] = ()  # those that are at hand, in order
     is_the_projects: bool = False
+    caveats: Sequence[
+        Sequence[str]
+    ] = ()  # what reading it left out: a kind and a detail
 
     @property
     def is_at_hand(self) -> bool:
@@ -60,7 +63,9 @@ class Document:
 
     def opening(self, *, is_whole: bool) -> str:
         size = "" if is_whole else f' pages="{self.page_count}" shown="in part"'
-        return f'<file name="{escape(self.name)}"{size}>\n'
+        gaps = "; ".join(" ".join(caveat).strip() for caveat in self.caveats)
+        lacks = f' not_included="{escape(gaps)}"' if gaps else ""
+        return f'<file name="{escape(self.name)}"{size}{lacks}>\n'
 
     def quote(self, passages: Sequence[Passage]) -> str:
         is_whole = len(passages) == self.passage_count

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from streaming import limits
-from streaming.documents import Document, Passage, tokens_in
+from streaming.documents import Document, Passage, Unit, tokens_in
 from streaming.tools.base import Tool
 
 _IN_PART = (
@@ -103,9 +103,11 @@ class Library:
             elif of_project + document.tokens <= free // 4:  # the rest may be searched
                 choice.take_whole(document, most - free // 8)
                 of_project += document.tokens
+        unpaged = {it.id for it in self.documents if it.unit is Unit.PART}
         hits = [hit for hit in self.hits if not choice.has(hit)]
         for hit in hits[: limits.HITS_BESIDE_TOOLS if self.tools else None]:
-            choice.take(hit, most)
+            if choice.take(hit, most) and hit.file_id in unpaged:
+                choice.take(Hit(hit.file_id, 0), most)  # a table's headings are there
         names_end = min(most, choice.tokens + free // 8)
         for document in self._by_need():
             choice.name(document, names_end)

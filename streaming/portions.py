@@ -1,12 +1,12 @@
 """The record of what a model was given of a file, which is stored with its answer."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from streaming import ranges
-from streaming.documents import Document, Passage
+from streaming.documents import Document, Passage, Unit
 from streaming.ranges import Ranges
 from streaming.tools.base import Quote
 
@@ -23,11 +23,22 @@ class Portion:
     unseen: Ranges = ()  # those of the missing that are scans
     passages: Ranges = ()
     searchable: bool = False  # the model had tools to get the rest
+    caveats: Sequence[Sequence[str]] = ()  # what reading the file had left out
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> "Portion":
         """Fields that a later release has added are passed over."""
         return cls(**{f.name: stored[f.name] for f in fields(cls) if f.name in stored})
+
+    def after(self, earlier: "Portion") -> "Portion":
+        """With what an earlier round of the same answer was given."""
+        return replace(
+            self,
+            pages=ranges.union(self.pages, earlier.pages),
+            passages=ranges.union(self.passages, earlier.passages),
+            missing=ranges.common(self.missing, earlier.missing),
+            unseen=ranges.common(self.unseen, earlier.missing),
+        )
 
 
 def portion_of(
@@ -38,7 +49,12 @@ def portion_of(
     searchable: bool,
 ) -> Portion:
     given = list(given)
-    unseen = {p.page for p in given if p.is_scan and not p.picture}
+    unseen = {
+        p.page
+        for p in document.passages
+        if p.is_scan and document.unit is not Unit.TILE
+    }
+    unseen -= {p.page for p in given if p.picture}
     got: list[Passage | Quote] = [*given, *quotes]
     by_number = {it.number: it for it in got if it.page not in unseen}
     counts = Counter(it.page for it in by_number.values())
@@ -52,4 +68,5 @@ def portion_of(
         unseen=ranges.of(unseen),
         passages=ranges.of(by_number),
         searchable=searchable,
+        caveats=document.caveats,
     )

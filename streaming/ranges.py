@@ -19,6 +19,14 @@ def numbers(ranges: Ranges) -> set[int]:
     return {number for first, last in ranges for number in range(first, last + 1)}
 
 
+def union(one: Ranges, other: Ranges) -> Ranges:
+    return of(numbers(one) | numbers(other))
+
+
+def common(one: Ranges, other: Ranges) -> Ranges:
+    return of(numbers(one) & numbers(other))
+
+
 def written(ranges: Ranges) -> str:
     return ", ".join(
         f"{first}–{last}" if first < last else str(first) for first, last in ranges

@@ -11,6 +11,7 @@ from django.dispatch import receiver
 from django.urls import reverse
 
 from chatapp import limits
+from chatapp.attachments.results import LOSSLESS
 from streaming import documents
 from streaming import limits as stream_limits
 
@@ -60,7 +61,10 @@ class Attachment(models.Model):
         at_hand = [passage.for_model(self) for passage in passages]
         sizes = self.page_count, self.passage_count
         unit = documents.Unit(self.unit)
-        return documents.Document(str(self.id), self.name, unit, *sizes, at_hand)
+        lost = [caveat for caveat in self.caveats if caveat[0] not in LOSSLESS]
+        return documents.Document(
+            str(self.id), self.name, unit, *sizes, at_hand, caveats=lost
+        )
 
     def read_text(self) -> str:
         """All that a model can get of it in words."""

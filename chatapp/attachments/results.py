@@ -52,10 +52,14 @@ class Gap(StrEnum):
     HIDDEN_CELLS = "hidden-cells"
     UNCALCULATED = "uncalculated"
     UNREAD_COMMENTS = "unread-comments"
+    SYMBOLS = "symbols"
     ENCLOSURES = "enclosures"
     ENCLOSURES_IN_PART = "enclosures-in-part"
     MARKUP = "markup"
     ANIMATION = "animation"
+
+
+LOSSLESS = {Gap.GUESSED_ENCODING, Gap.SCANS, Gap.JUMBLED}  # these leave nothing out
 
 
 class Caveat(NamedTuple):

@@ -1,5 +1,7 @@
 """What comes of reading a file, in the user's language."""
 
+from collections.abc import Iterable, Sequence
+
 from django.utils.translation import gettext, gettext_lazy, ngettext
 
 from chatapp import limits
@@ -24,7 +26,7 @@ _REFUSALS = {
         "This image is too long to stay legible in %s tiles. Attach a part of it."
     ),
     Refusal.UNPACKS_TOO_FAR: gettext_lazy(
-        "This file unpacks to too much: the limit is %s MB. Attach a part of it."
+        "This file unpacks past %s MB, or has too many cells. Attach a part of it."
     ),
     Refusal.ONLY_PICTURES: gettext_lazy(
         "This file holds only pictures. Save it as PDF first."
@@ -69,20 +71,20 @@ _FIGURES = {
     Refusal.UNPACKS_TOO_FAR: f"{limits.UNPACKED_BYTES // MIB}",
 }
 
-_GAPS = {
+_GAPS: dict[str, object] = {
     Gap.GUESSED_ENCODING: gettext_lazy(
         "Read as {detail}. If that is wrong, save it as UTF-8."
     ),
     Gap.PICTURES: gettext_lazy("Pictures and embedded objects left out: {detail}."),
-    Gap.PICTURES_ON_PAGES: gettext_lazy("Pages whose pictures are left out: {detail}."),
+    Gap.PICTURES_ON_PAGES: gettext_lazy("Pictures are left out on p. {detail}."),
     Gap.SCANS: gettext_lazy(
-        "Pages that go as pictures, to a model that takes them: {detail}."
+        "Sent as pictures, to a model that takes them: p. {detail}."
     ),
     Gap.UNREAD_SCANS: gettext_lazy(
-        "Scanned pages left out, after the first {pictures}: {detail}."
+        "Scanned pages left out, after the first {pictures}: p. {detail}."
     ),
     Gap.JUMBLED: gettext_lazy(
-        "Pages whose words may come out of order, as Arabic does: {detail}. "
+        "Words may be out of order on p. {detail}, as in Arabic. "
         "The first {pictures} also go as pictures, to a model that takes them."
     ),
     Gap.DYNAMIC_FORM: gettext_lazy(
@@ -95,6 +97,9 @@ _GAPS = {
     ),
     Gap.UNREAD_COMMENTS: gettext_lazy(
         "Its comments, and anything hidden, are left out. Save it in a newer format."
+    ),
+    Gap.SYMBOLS: gettext_lazy(
+        "Some symbols or form fields could not be read. Save it as .docx or PDF."
     ),
     Gap.ENCLOSURES: gettext_lazy("Files inside it that are left out: {detail}."),
     Gap.ENCLOSURES_IN_PART: gettext_lazy(
@@ -112,11 +117,11 @@ def describe_refusal(refusal: Refusal) -> str:
     return sentence % _FIGURES[refusal] if refusal in _FIGURES else sentence
 
 
-def describe_caveats(file: Attachment) -> str:
+def describe_caveats(caveats: Iterable[Sequence[str]]) -> str:
     """A later release may know gaps of its own."""
     sentences = (
         str(_GAPS[gap]).format(detail=detail, pictures=limits.PICTURES_PER_FILE)
-        for gap, detail in file.caveats
+        for gap, detail in caveats
         if gap in _GAPS
     )
     return " ".join(sentences)

@@ -70,10 +70,11 @@ def _read(shelf: Shelf, arguments: dict[str, Any], most_bytes: int) -> Result:
     wanted = file.passages.defer("terms").filter(page__range=(first, last))
     passages = list(wanted[: limits.PASSAGES_PER_VIEW + 1])
     kept = _within(passages[: limits.PASSAGES_PER_VIEW], most_bytes)
-    if len(kept) == len(passages):
-        return _quoting(Result(""), shelf, file, kept)
-    onward = max(passages[len(kept)].page, first + 1)
-    result = _quoting(Result(""), shelf, file, [p for p in kept if p.page < onward])
+    # The first page goes whole in any case, or nothing could reach its end.
+    onward = max(passages[len(kept)].page, first + 1) if kept != passages else last + 1
+    result = _quoting(Result(""), shelf, file, list(wanted.filter(page__lt=onward)))
+    if onward > min(last, file.page_count):
+        return result
     return result._replace(text=result.text + _GOES_ON.format(onward))
 
 

@@ -1,5 +1,6 @@
 """The files that an answer may draw on: its project's, and those of its branch."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -16,6 +17,10 @@ from streaming.documents import Document, Unit
 from streaming.library import Hit, Library
 
 _PASSAGE_TOKENS = limits.PASSAGE_BYTES // stream_limits.BYTES_PER_TOKEN // 2  # at least
+_PAGE_NUMBER = re.compile(
+    r"(?i)\b(?:page|slide|p\.) ?(\d{1,4})\b|第 ?(\d{1,4}) ?[页頁张張]"
+)
+_FILES_FOR_A_PAGE = 3  # the newest, since a question seldom says which it means
 
 
 class Shelf:
@@ -64,6 +69,7 @@ class Shelf:
     def _hits(self, questions: Sequence[str]) -> list[Passage]:
         """Even files that fit may have to give way, if the model refuses them."""
         size = sum(file.text_tokens for file in self.documents)
+        size += sum(file.picture_tokens for file in self.documents)
         if size < stream_limits.LEAST_FILE_TOKENS:
             return []
         found = (find(self.documents, it, limits.HITS_PER_QUESTION) for it in questions)
@@ -72,8 +78,16 @@ class Shelf:
             for age, passages in enumerate(found)
             for rank, passage in enumerate(passages, 1)
         ]
-        best = dict.fromkeys(p for *_, p in sorted(ranked, key=lambda it: it[:2]))
+        by_rank = (passage for *_, passage in sorted(ranked, key=lambda it: it[:2]))
+        best = dict.fromkeys([*self._pages_named_in(questions[0]), *by_rank])
         return list(best)[: limits.HITS_PER_QUESTION]
+
+    def _pages_named_in(self, question: str) -> Iterator[Passage]:
+        found = _PAGE_NUMBER.findall(question[-limits.SEARCHED_CHARS :])
+        if pages := [int(western or chinese) for western, chinese in found]:
+            paged = [file for file in self.documents if file.unit != Unit.PART]
+            for file in paged[::-1][:_FILES_FOR_A_PAGE]:
+                yield from file.passages.filter(page__in=pages)
 
 
 def pictures_of(image: Attachment) -> list[Path]:
@@ -125,7 +139,7 @@ def _openings(
     rows = [
         *passages.filter(attachment__in=whole),
         *others.filter(number=0),
-        *others.filter(attachment__in=[f for f in own if f.pictured], has_picture=True),
+        *others.filter(attachment__in=[f for f in files if f.pictured], is_scan=True),
         *(others.filter(attachment=long, number__lt=lengths[long]) if long else ()),
     ]
     for passage in rows:

@@ -7,7 +7,7 @@ from chatapp import limits
 from chatapp.fulltext.terms import UNSPACED, query_terms
 
 _STEM_CHARS = 7
-_ENDINGS = ("ing", "ed", "es", "s", "e")
+_ENDING = re.compile(r"(?<=..)(ies|ied|ings?|ed|es|[ey]|(?<![su])s)$")
 
 # Files seldom hold the words of asking, so these would pass for rare and telling.
 _ASKING = re.compile(
@@ -16,6 +16,7 @@ _ASKING = re.compile(
     |请问|請問|什么|什麼|怎么|怎麼|多少|哪些|是不是""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ACRONYM = re.compile(r"[A-Z]{2,}")  # such as IT
 
 
 def stems(text: str) -> list[str]:
@@ -28,7 +29,10 @@ def question_words(question: str) -> list[str]:
     ends, half = limits.SEARCHED_CHARS, limits.SEARCHED_WORDS // 2
     if len(question) > 2 * ends:
         question = f"{question[:ends]}\n{question[-ends:]}"
-    found = query_terms(_ASKING.sub(" ", question)) or query_terms(question)
+    telling = _ASKING.sub(
+        lambda it: it[0] if _ACRONYM.fullmatch(it[0]) else " ", question
+    )
+    found = query_terms(telling) or query_terms(question)
     # A run of Chinese ends in one character, which its last pair holds already.
     words = [
         word
@@ -40,9 +44,8 @@ def question_words(question: str) -> list[str]:
 
 def stem(term: str) -> str:
     """Cutting a word short serves most languages. A code or a number stays whole."""
-    if not term.isalpha() or len(term) < 4:
+    if not term.isalpha() or len(term) < 3:
         return term
-    for ending in _ENDINGS:
-        if term.endswith(ending) and len(term) - len(ending) >= 3:
-            return term.removesuffix(ending)[:_STEM_CHARS]
-    return term[:_STEM_CHARS]
+    root = _ENDING.sub("", term)
+    root = re.sub(r"(.)\1$", r"\1", root)  # as in "shipping"
+    return (root if len(root) > 1 else term)[:_STEM_CHARS]

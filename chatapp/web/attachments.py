@@ -62,7 +62,9 @@ def upload(request: HttpRequest) -> HttpResponse:
         "textTokens": stored.text_tokens,
         "pictureTokens": stored.picture_tokens,
     }
-    return JsonResponse({"file": facts, "doubt": describe_caveats(stored)}, status=201)
+    return JsonResponse(
+        {"file": facts, "doubt": describe_caveats(stored.caveats)}, status=201
+    )
 
 
 def _project_to_add_to(request: HttpRequest) -> Project | None:

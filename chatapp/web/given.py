@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext, ngettext
 
 from chatapp.attachments.wording import describe_pages
-from chatapp.chat.models import Message
+from chatapp.chat.models import Message, Role
 from streaming import codec, ranges
 from streaming.deltas import Given
 from streaming.documents import Unit
@@ -64,6 +64,19 @@ class GivenFiles:
 
 
 def portions_of(answer: Message) -> list[Portion]:
+    """Over all its rounds of calls, since a later one may have lacked room for some."""
+    portions = _own_portions(answer)
+    earlier = answer.parent if portions else None
+    while earlier and earlier.role == Role.ASSISTANT and not earlier.reason:
+        before = {portion.id: portion for portion in _own_portions(earlier)}
+        portions = [
+            it.after(before[it.id]) if it.id in before else it for it in portions
+        ]
+        earlier = earlier.parent
+    return portions
+
+
+def _own_portions(answer: Message) -> list[Portion]:
     """An answer has no parts until it has ended."""
     stored = (part for part in answer.parts if part.get("kind") == Given.kind)
     given = (part for part in map(codec.decode, stored) if isinstance(part, Given))

@@ -1,6 +1,6 @@
 // Files for the next message, by button, paste or drop. Each is uploaded at once.
 
-import { newChip, showAsFailed, showAsKept } from "./chips.js";
+import { newChip, queueUpload, showAsFailed, showAsKept } from "./chips.js";
 import { config } from "./config.js";
 import { find } from "./dom.js";
 import { clearErrors, showError } from "./errors.js";
@@ -11,8 +11,6 @@ import { tab } from "./tab.js";
 export class Attachments {
   #input = /** @type {HTMLInputElement} */ (find("#composer input[type=file]"));
   #list = find("#files");
-  #uploads = Promise.resolve();
-  #failures = 0;
 
   constructor() {
     for (const file of tab.state.files) showAsKept(this.#addChip(file.name), file);
@@ -30,13 +28,6 @@ export class Attachments {
     addEventListener("beforeunload", (event) => {
       if (document.querySelector(".file[aria-busy]")) event.preventDefault();
     });
-  }
-
-  /** Waits for the uploads under way, and says whether all of them worked. */
-  async settled() {
-    const failures = this.#failures;
-    await this.#uploads;
-    return failures === this.#failures;
   }
 
   /** @param {ClipboardEvent} event */
@@ -62,13 +53,12 @@ export class Attachments {
     clearErrors();
     for (const file of files ?? []) {
       if (this.#list.querySelectorAll("li:not(.failed)").length >= config.files) {
-        this.#failures++;
         showError(`${file.name}: ${config.words.tooManyFiles}`, "file");
       } else {
         const chip = this.#addChip(file.name);
         const removal = new AbortController();
         find("button", chip).addEventListener("click", () => removal.abort());
-        this.#uploads = this.#uploads.then(() => this.#upload(file, chip, removal.signal));
+        queueUpload(() => this.#upload(file, chip, removal.signal));
       }
     }
   }
@@ -86,7 +76,6 @@ export class Attachments {
       showAsKept(chip, kept);
     } catch (error) {
       if (removed.aborted) return;
-      this.#failures++;
       showAsFailed(chip, error instanceof Refusal ? error.message : config.words.failed);
     }
   }

@@ -2,6 +2,7 @@
 
 import { act } from "./actions.js";
 import { Attachments } from "./attachments.js";
+import { uploadsSettled } from "./chips.js";
 import { config } from "./config.js";
 import { find } from "./dom.js";
 import { clearErrors } from "./errors.js";
@@ -15,12 +16,12 @@ import { tab } from "./tab.js";
 export class Composer {
   #form = /** @type {HTMLFormElement} */ (find("#composer"));
   #box = /** @type {HTMLTextAreaElement} */ (find("textarea[name=content]"));
-  #attachments = new Attachments();
   #page;
 
   /** @param {Page} page */
   constructor(page) {
     this.#page = page;
+    new Attachments();
     // Or Back would fill the form as it was then, over the draft as it is now.
     this.#form.autocomplete = "off";
     this.#restoreText();
@@ -78,7 +79,7 @@ export class Composer {
   /** @param {string} text */
   async #sendWithFiles(text) {
     find("#send").ariaBusy = "true";
-    const uploaded = await this.#attachments.settled();
+    const uploaded = await uploadsSettled();
     find("#send").ariaBusy = null;
     if (uploaded) act("send", () => this.#send(text));
   }

@@ -38,6 +38,10 @@ async function fetchSection(page, href, path) {
     event.preventDefault();
     close();
   });
+  section.querySelector("[data-select-all]")?.addEventListener("click", () => {
+    const unticked = section.querySelectorAll("[type=checkbox]:not(:checked)");
+    for (const box of unticked) /** @type {HTMLElement} */ (box).click();
+  });
   section.addEventListener("submit", (event) => {
     event.preventDefault();
     submitOnce(section, () => submit(page, event, close));

@@ -1,6 +1,6 @@
 // Adding files to the project whose page this is.
 
-import { newChip, showAsFailed } from "./chips.js";
+import { newChip, queueUpload, showAsFailed } from "./chips.js";
 import { config } from "./config.js";
 import { find } from "./dom.js";
 import { Refusal } from "./refusal.js";
@@ -11,7 +11,6 @@ import { upload } from "./upload.js";
 /** @param {Page} page */
 export function enableProjectFiles(page) {
   const input = /** @type {HTMLInputElement} */ (find("#project input[type=file]"));
-  let uploads = Promise.resolve();
 
   /** @param {FileList | null | undefined} files */
   function add(files) {
@@ -19,7 +18,7 @@ export function enableProjectFiles(page) {
       const chip = find("#project-uploads").appendChild(newChip(file.name));
       const removal = new AbortController();
       find("button", chip).addEventListener("click", () => removal.abort());
-      uploads = uploads.then(() => addOne(file, chip, removal.signal));
+      queueUpload(() => addOne(file, chip, removal.signal));
     }
   }
 
@@ -32,6 +31,7 @@ export function enableProjectFiles(page) {
     try {
       await upload(file, input, removed);
     } catch (error) {
+      if (removed.aborted) return;
       return showAsFailed(chip, error instanceof Refusal ? error.message : config.words.failed);
     }
     await page.refresh({ always: true }).catch(() => {}); // the next look shows it

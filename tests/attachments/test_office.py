@@ -126,3 +126,75 @@ def test_other_peoples_files_give_what_they_must(shared_data):
         wrong += [words for words in entry["must_contain"] if words not in text]
         wrong += [words for words in entry.get("must_not_contain", []) if words in text]
     assert (wrong, len(manifest) > 15) == ([], True)
+
+
+def with_runs(runs):
+    def add(xml):
+        return xml.replace(b"<w:body>", f"<w:body><w:p>{runs}</w:p>".encode())
+
+    return text_of(read("a.docx", rezipped(document("report.docx"), document=add)))
+
+
+def field(definition):
+    mark = '<w:r><w:fldChar w:fldCharType="{}">{}</w:fldChar></w:r>'
+    return mark.format("begin", f"<w:ffData>{definition}</w:ffData>") + mark.format(
+        "end", ""
+    )
+
+
+@pytest.mark.parametrize(
+    ("runs", "shown"),
+    [
+        ("<w:r><w:t>10</w:t><w:noBreakHyphen/><w:t>20</w:t></w:r>", "10-20"),
+        ('<w:r><w:sym w:font="Symbol" w:char="F06D"/><w:t>g</w:t></w:r>', "μg"),
+        (
+            '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>-6</w:t></w:r>',
+            "⁻⁶",
+        ),
+        (field('<w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>'), "☑"),
+        (
+            field(
+                '<w:checkBox><w:default w:val="1"/><w:checked w:val="0"/></w:checkBox>'
+            ),
+            "☐",
+        ),
+        (
+            field(
+                '<w:ddList><w:result w:val="1"/><w:listEntry w:val="Yes"/>'
+                '<w:listEntry w:val="No"/></w:ddList>'
+            ),
+            "No",
+        ),
+    ],
+)
+def test_what_word_shows_beside_its_text(runs, shown):
+    assert with_runs(runs).splitlines()[0].strip() == shown
+
+
+def test_a_tab_in_a_header_parts_its_words():
+    def tabbed(xml):
+        return xml.replace(b"Confidential draft", b"Ref</w:t><w:tab/><w:t>12")
+
+    assert "Ref 12" in text_of(
+        read("a.docx", rezipped(document("report.docx"), header1=tabbed))
+    )
+
+
+def test_a_cells_note_quotes_its_cell():
+    assert "Comment on Budget 预算!C2 (“40”): Paid" in text_of(sample("budget.xlsx"))
+
+
+def test_a_title_stays_on_its_own_slide():
+    def as_titles(xml):
+        return xml.replace(b"<draw:frame ", b'<draw:frame presentation:class="title" ')
+
+    talk = read("a.odp", rezipped(document("talk.odp"), content=as_titles))
+    assert pages_of(talk)[:3] == ["## Welcome aboard", "", "## Spare figures"]
+
+
+def test_rtf_gives_its_text_boxes_and_owns_up_to_an_old_form():
+    box = rb"{\shp{\*\shpinst{\shptxt {\b VAT} is extra}}}"
+    result = read(
+        "a.rtf", rb"{\rtf1 Fees" + box + rb"{\field{\*\fldinst FORMCHECKBOX}}}"
+    )
+    assert ("is extra" in text_of(result), gaps_of(result)) == (True, {"symbols": ""})

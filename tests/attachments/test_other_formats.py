@@ -9,6 +9,7 @@ from PIL import Image
 from chatapp import limits
 from chatapp.attachments.cutting import cut
 from chatapp.attachments.results import Reading
+from chatapp.fulltext.stems import stems
 from tests.attachments.reading import gaps_of, read, text_of
 from tests.support.files import SCAN, document, pdf, picture
 
@@ -92,3 +93,25 @@ def test_passages_are_short_and_join_to_the_text(bits):
     document = cut(Reading.of_text("".join(bits)))
     assert text_of(document) == "".join(bits)
     assert max(len(it.text.encode()) for it in document.pieces) <= limits.PASSAGE_BYTES
+
+
+def test_an_email_as_programs_really_send_it():
+    headers = "To: nobody:;, <\nContent-Type: text/html; charset=iso-8859-1\n\n"
+    body = "<table><tr><td><table><tr><td>Rope<td>€3<tr><td>Tar<td>€4</table></table>"
+    text = text_of(read("a.eml", (headers + body).encode("cp1252")))
+    assert text.startswith("To: nobody:;, <")
+    assert "| Rope | €3 |\n| Tar | €4 |" in text
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "policy policies",
+        "address addresses",
+        "loss losses",
+        "ship shipping shipped",
+        "use used using",
+    ],
+)
+def test_the_forms_of_a_word_have_one_stem(forms):
+    assert len(stems(forms)) == 1

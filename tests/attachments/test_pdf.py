@@ -24,7 +24,7 @@ def column_of(text, word):
 def printed(browser, html):
     page = browser.new_page()
     page.set_content(html)
-    data = page.pdf()
+    data = page.pdf(print_background=True)
     page.close()
     return read("a.pdf", data)
 
@@ -112,3 +112,44 @@ def test_files_that_were_once_misread(shared_data):
     assert "Hélène;Orléans" in made("made/fr-cp1252.csv")
     stock = made("sparse-table.pdf")
     assert column_of(stock, "156") == column_of(stock, "Actual")
+
+
+def test_a_table_that_is_drawn_by_columns_gets_its_rows_back():
+    by_columns = sorted(LEDGER, key=lambda cell: cell[0])
+    assert text_of(read("a.pdf", pdf(by_columns))) == text_of(
+        read("a.pdf", pdf(LEDGER))
+    )
+
+
+def test_columns_of_prose_stay_apart():
+    words = "and so the line goes on for a while"
+    page = [(x, 700 - 14 * n, f"{x}.{n} {words}") for x in (40, 320) for n in range(4)]
+    assert text_of(read("a.pdf", pdf(page))).splitlines() == [text for *_, text in page]
+
+
+def test_a_row_keeps_its_column_after_a_long_description():
+    wrapped = [
+        (40, 650 - 14 * n, "Transfer from the savings account at home")
+        for n in range(6)
+    ]
+    text = text_of(read("a.pdf", pdf([*LEDGER, *wrapped, (300, 560, "7.00")])))
+    assert column_of(text, "7.00") == column_of(text, "Credit")
+
+
+@pytest.mark.parametrize(
+    ("html", "gaps"),
+    [
+        (
+            "".join(
+                f"<p style='background:red;width:{n}0px'>&nbsp;" for n in range(3, 9)
+            ),
+            True,
+        ),
+        ("<svg><circle cx=75 cy=75 r=75 /></svg>", True),
+        ("<table border>" + "<tr><td>Mon<td>Tue<td>Wed" * 20 + "</table>", False),
+    ],
+    ids=["bars", "pie", "ruled table"],
+)
+def test_a_chart_is_owned_up_to(browser, html, gaps):
+    page = printed(browser, f"<p>{'This is how the revenue grew. ' * 9}</p>{html}")
+    assert gaps_of(page) == ({"pictures-on-pages": "1"} if gaps else {})

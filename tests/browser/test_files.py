@@ -67,8 +67,8 @@ def test_a_project_from_its_making_to_its_deletion(tab, dialog, open_tab, model)
     choose(tab, "Add files", **{"a.docx": document("report.docx"), "b.pdf": b"Broken"})
     expect(tab.page.locator("#project-uploads li")).to_contain_text(["PDF is damaged"])
     tab.link("Add chats").click()
-    for title in ("Tides", "Berths"):
-        dialog.get_by_label(title).check()
+    tab.button("Select all").click()
+    dialog.get_by_label("Lunch").uncheck()
     tab.button("Move").click()
     for each in tab, other:
         expect(each.page.locator("#project .hit strong")).to_have_text(
@@ -112,3 +112,16 @@ def test_a_projects_tool_stays_unticked_and_its_new_model_is_taken_up(tab, dialo
     dialog.get_by_label("Usual model").select_option("openai:beta")
     tab.button("Save").click()
     expect(tab.model).to_have_value("openai:beta")
+
+
+def test_a_question_waits_for_the_projects_uploads(server, open_tab, model):
+    project = chat("Hi", "Hello").owner.projects.create(name="Harbour")
+    tab, held = open_tab(server.url + project.get_absolute_url()), []
+    tab.page.route("**/attachments/", lambda route: held.append(route))
+    choose(tab, "Add files", **{"a.txt": b"Fees: 40"})
+    tab.box.fill("How much?")
+    tab.box.press("Enter")
+    expect(tab.page.locator("#send[aria-busy]")).to_be_visible()
+    tab.until(lambda: held)[0].continue_()
+    expect(tab.answer).to_be_attached()
+    assert "Fees: 40" in model.next_call().turns[0][1]

@@ -10,7 +10,7 @@ from chatapp.attachments.finding import find
 from chatapp.attachments.models import Passage
 from chatapp.chat import files
 from tests.support.databases import on_both_databases
-from tests.support.files import SCAN, attach, manual, pdf, picture, uploaded
+from tests.support.files import SCAN, attach, document, manual, pdf, picture, uploaded
 
 small = pytest.mark.settings(CHAT_CONTEXT_TOKENS=20_000, CHAT_TEXT_ONLY_MODELS="beta")
 
@@ -145,6 +145,38 @@ def test_a_file_is_shown_a_stretch_at_a_time_and_goes_whole(alice, model, tmp_pa
     alice.http.post(f"{page.path}delete/")
     assert (Passage.objects.count(), [*tmp_path.glob("*/data/uploads/*/*")]) == (0, [])
     assert alice.open(f"/attachments/{file}/text/").status == 403
+
+
+def test_what_reading_left_out_is_told_to_the_model_and_on_the_answer(alice, model):
+    page = alice.send(
+        "Hm?", attachment=attach(alice, "a.xlsx", document("budget.xlsx"))
+    )
+    call = model.next_call()
+    assert 'not_included="hidden-sheets Salaries;' in call.turns[0][1]
+    listed = (
+        answered(alice, page, call).answer.article.select_one("[data-part=files]").text
+    )
+    assert ("Hidden sheets left out" in listed, "all of it" in listed) == (True, False)
+
+
+@small
+def test_pages_that_were_read_in_an_earlier_round_count(alice, model):
+    page = alice.send("Hm?", attachment=attach(alice, "a.pdf", manual(60)))
+    for first in range(2, 32, 5):
+        pages = {"first_page": first, "last_page": first + 4}
+        model.next_call().use("read_file", {"file": "a.pdf", **pages}).finish()
+    call = model.next_call()
+    assert 5 not in pages_in(call)
+    assert "did not get pages 32–60 of" in shortfall(answered(alice, page, call))
+
+
+@small
+def test_a_scan_that_did_not_fit_is_named_and_comes_when_it_is_asked_for(alice, model):
+    page = alice.send(
+        "See page 14", attachment=attach(alice, "a.pdf", pdf(*[SCAN] * 15))
+    )
+    page = answered(alice, page, model.next_call())
+    assert shortfall(page) == "The model could not see scanned pages 5–13, 15 of a.pdf."
 
 
 FACTS = [

@@ -22,12 +22,25 @@ def read(file: File) -> Reading | None:
 
 
 def as_markdown(source: str) -> str:
-    from markdownify import markdownify  # slow to load
+    from bs4 import BeautifulSoup  # both are slow to load
+    from markdownify import MarkdownConverter
 
-    return markdownify(
-        source,
+    soup = BeautifulSoup(source, "html.parser")
+    for cell in reversed(soup.select("td > td, td > th, th > th, th > td")):
+        if cell.parent:  # which was left unclosed
+            cell.parent.insert_after(cell)
+    for row in soup.select("td > tr, th > tr"):
+        if outer := row.find_parent("tr"):
+            outer.insert_after(row)
+    for table in soup.select("table:has(table)"):  # it only lays the page out
+        for part in table.find_all(["tbody", "tr", "td", "th"]):
+            if part.find_parent("table") is table:
+                part.name = "div"
+        table.name = "div"
+    converter = MarkdownConverter(
         strip=["img"],
         heading_style="atx",
         escape_asterisks=False,
         escape_underscores=False,
     )
+    return converter.convert_soup(soup).strip()

@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from email.message import MIMEPart
@@ -18,14 +19,19 @@ from chatapp.attachments.results import (
 from streaming.documents import page_heading
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
+_MIME = re.compile(rb"^MIME-Version: 1", re.MULTILINE | re.IGNORECASE)
+_MEANT = {"iso-8859-1": "cp1252", "gb2312": "gb18030"}  # as mail programs read them
 
 
 def read(file: File) -> Reading | None:
-    if file.suffix not in (".eml", ".mht", ".mhtml"):
+    is_disguised = file.suffix == ".doc" and _MIME.search(
+        file.data[:1000]
+    )  # a wiki's export
+    if file.suffix not in (".eml", ".mht", ".mhtml") and not is_disguised:
         return None
     data = file.data.removeprefix(b"\xef\xbb\xbf").lstrip()
     message = email.message_from_bytes(data, policy=email.policy.default)
-    blocks = ["\n".join(f"{h}: {message[h]}" for h in _HEADERS if h in message)]
+    blocks = ["\n".join(_headers(message))]
     caveats: list[Caveat] = []
     lacking: dict[Gap, list[str]] = defaultdict(list)
     for part in _parts(message):
@@ -41,6 +47,15 @@ def read(file: File) -> Reading | None:
             lacking[Gap.ENCLOSURES_IN_PART].append(enclosed.name)
     caveats += [Caveat(gap, ", ".join(names)) for gap, names in lacking.items()]
     return Reading.of_text("\n\n".join(filter(None, blocks)), caveats)
+
+
+def _headers(message: MIMEPart) -> Iterator[str]:
+    """As plain text, since the parser of addresses fails on some real ones."""
+    for name, value in message.raw_items():
+        if name.title() in _HEADERS:
+            unfolded = value.replace("\r", "").replace("\n", "")
+            decoded = email.policy.default.header_fetch_parse("Subject", unfolded)
+            yield f"{name.title()}: {decoded}"
 
 
 def _parts(part: MIMEPart) -> Iterator[MIMEPart]:
@@ -59,7 +74,8 @@ def _parts(part: MIMEPart) -> Iterator[MIMEPart]:
 
 def _body(part: MIMEPart, mail: File, caveats: list[Caveat]) -> str:
     try:
-        body = _bytes_of(part).decode(part.get_content_charset("utf-8"))
+        charset = part.get_content_charset("utf-8")
+        body = _bytes_of(part).decode(_MEANT.get(charset, charset))
     except (LookupError, ValueError):  # its sender names no charset, or a wrong one
         body, guess = text.decode(mail._replace(data=_bytes_of(part)))
         caveats += guess

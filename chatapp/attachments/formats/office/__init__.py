@@ -5,6 +5,7 @@ headers, the numbers of slides, and hidden cells. A module for each family adds 
 or says that they are left out.
 """
 
+import re
 import zipfile
 import zlib
 from xml.etree.ElementTree import ParseError
@@ -22,9 +23,10 @@ from chatapp.attachments.formats.office import (
 )
 from chatapp.attachments.formats.office.converting import convert
 from chatapp.attachments.formats.office.package import Package
-from chatapp.attachments.results import Gap, Reading, Refusal, UnreadableError
+from chatapp.attachments.results import Caveat, Gap, Reading, Refusal, UnreadableError
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_OLD_FIELDS = ("FORMCHECKBOX", "FORMDROPDOWN", " SYMBOL ")
 _DAMAGE = (
     *(anydoc.ConvertError, ParseError),
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError),
@@ -48,7 +50,19 @@ def read(file: File) -> Reading | None:
     has_pictures = any(caveat.gap is Gap.PICTURES for caveat in reading.caveats)
     if has_pictures and not any(page.text.strip() for page in reading.pages):
         raise UnreadableError(Refusal.ONLY_PICTURES)
+    if kind in ("doc", "rtf", "odt") and _has_symbols(file.data, reading):
+        return reading._replace(caveats=[*reading.caveats, Caveat(Gap.SYMBOLS)])
     return reading
+
+
+def _has_symbols(data: bytes, reading: Reading) -> bool:
+    """Or an old form's boxes and lists. Only in a .docx file can we spell them out."""
+    source = Package(data).read("content.xml") if data.startswith(_ZIP) else data
+    marks = (
+        mark.encode(code) for mark in _OLD_FIELDS for code in ("ascii", "utf-16-le")
+    )
+    is_private = re.search("[\uf020-\uf0ff]", reading.pages[0].text)
+    return bool(is_private) or any(mark in source for mark in marks)
 
 
 def _read(data: bytes, kind: anydoc.Format) -> Reading:

@@ -51,6 +51,10 @@ def comment(words: str, *, author: str | None = "", subject: str = "") -> str:
     return f"{' '.join(filter(None, parts))}: {words}"
 
 
+def text_boxes(texts: Iterable[str]) -> list[str]:
+    return [f"Text box: {text}" for text in dict.fromkeys(texts) if text]
+
+
 def with_extras(text: str, comments: Iterable[str], margins: Iterable[str] = ()) -> str:
     margins = (f"Page header or footer: {it}" for it in dict.fromkeys(margins) if it)
     extras = [*margins, *comments]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from chatapp.attachments.formats.office import converting
 from chatapp.attachments.formats.office.package import (
@@ -19,6 +20,7 @@ _SIGNS = {
         rb'<c (?![^>]*t="str")[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
     ),
 }
+_VALUE = re.compile(rb'<c r="(\w+)"([^>]*)>(?:<f[^<]*(?:</f>)?)?<v>([^<]*)</v>')
 
 
 def read(package: Package) -> Reading:
@@ -51,8 +53,26 @@ def _caveats(package: Package, sheets: dict[str, str]) -> Iterator[Caveat]:
 
 def _notes(package: Package, sheets: dict[str, str]) -> Iterator[str]:
     """Excel keeps a copy of each thread of comments among these."""
+    strings = cache(lambda: _shared_strings(package))
     for name, part in sheets.items():
         for notes in package.related(part, "comments").values():
+            values = {cell[1]: cell for cell in _VALUE.finditer(package.read(part))}
             for note in each(package.xml(notes), "comment"):
-                cell = f"{name}!{note.get('ref')}"
-                yield converting.comment(words_in(note), subject=cell)
+                subject = f"{name}!{note.get('ref')}"
+                # The table has no letters or numbers to find the cell by.
+                if cell := values.get(note.get("ref", "").encode()):
+                    value = cell[3].decode(errors="replace")
+                    is_shared = b't="s"' in cell[2]
+                    subject += (
+                        f" (“{strings().get(value, '') if is_shared else value}”)"
+                    )
+                yield converting.comment(words_in(note), subject=subject)
+        for drawing in package.related(part, "drawing").values():
+            boxes = each(package.xml(drawing), "txBody")
+            yield from converting.text_boxes(map(words_in, boxes))
+
+
+def _shared_strings(package: Package) -> dict[str, str]:
+    parts = package.related(package.main, "sharedStrings").values()
+    items = (item for part in parts for item in each(package.xml(part), "si"))
+    return {str(number): words_in(item) for number, item in enumerate(items)}

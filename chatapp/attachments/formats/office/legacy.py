@@ -14,7 +14,11 @@ from chatapp.attachments.results import Caveat, Gap, Reading
 Node = dict[str, Any]  # of office-oxide's tree
 
 _SLIDE_COMMENT = b"\x0f\x00\xe0\x2e"  # starts its record, which neither library reads
-_WORD = re.compile(r"[^\W\d_]+")
+# How a chart, a PNG and a JPEG start in a workbook, and a text box or a cell's note.
+_DRAWN = (b"\x09\x08\x10\x00\x00\x06\x20\x00", b"\x89PNG\r\n", b"\xff\xd8\xff\xe0")
+_BOX = b"\xb6\x01\x12\x00"
+_WORD = re.compile(r"[^\W_]+")
+_MARGIN = re.compile("header|footer")
 _FILLED_CELL = re.compile(r"(?<!\\)\| (?!--- )[^\s|]")
 
 
@@ -26,13 +30,23 @@ def read(data: bytes, kind: anydoc.Format) -> Reading:
     except office_oxide.OfficeOxideError:
         return Reading.of_text(text, [*caveats, Caveat(Gap.UNREAD_COMMENTS)])
     if kind == "xlsx":
-        return _workbook(text, caveats, sections)
-    if kind == "ppt" and sections:
-        unread = [Caveat(Gap.UNREAD_COMMENTS)] if _SLIDE_COMMENT in data else []
-        return converting.as_slides(_slides(text, sections), caveats + unread)
-    margins = (_text(s.get(edge)) for s in sections for edge in ("header", "footer"))
-    notes = (note for section in sections for note in _comments(section))
-    return Reading.of_text(converting.with_extras(text, notes, margins), caveats)
+        notes = sum(1 for sheet in sections for _ in _elements(sheet, "endnote"))
+        drawn = sum(map(data.count, _DRAWN)) + max(0, data.count(_BOX) - notes)
+        return _workbook(text, converting.pictures(drawn), sections)
+    if kind == "ppt":
+        caveats += [Caveat(Gap.UNREAD_COMMENTS)] if _SLIDE_COMMENT in data else []
+        slides = _slides(text, sections) if sections else []
+        pairs = zip(slides, sections, strict=True)
+        if slides and all(it.strip() or not _text(s["elements"]) for it, s in pairs):
+            return converting.as_slides(slides, caveats)
+        return Reading.of_text(text, caveats)  # no numbers are better than wrong ones
+    margins = (_text(v) for s in sections for k, v in s.items() if _MARGIN.search(k))
+    comments = [note for section in sections for note in _comments(section)]
+    boxes = (
+        _text(box) for section in sections for box in _elements(section, "text_box")
+    )
+    extras = converting.text_boxes(boxes) + comments
+    return Reading.of_text(converting.with_extras(text, extras, margins), caveats)
 
 
 def _workbook(text: str, caveats: list[Caveat], sheets: list[Node]) -> Reading:
@@ -42,9 +56,12 @@ def _workbook(text: str, caveats: list[Caveat], sheets: list[Node]) -> Reading:
     tables = [table for sheet in shown for table in _elements(sheet, "table")]
     cells = (cell for it in tables for row in it["rows"] for cell in row["cells"])
     if sum(bool(_text(cell)) for cell in cells) > len(_FILLED_CELL.findall(text)):
-        caveats.append(Caveat(Gap.HIDDEN_CELLS, ", ".join(names)))
+        filled = (sheet["title"] for sheet in shown if _text(sheet["elements"]))
+        caveats.append(Caveat(Gap.HIDDEN_CELLS, ", ".join(filled)))
     notes = (
-        converting.comment(_text(note), subject=f"{sheet['title']}!{note['marker']}")
+        converting.comment(
+            _text(note), subject=f"{sheet['title']}!{note['marker'].split()[0]}"
+        )
         for sheet in shown
         for note in _elements(sheet, "endnote")
     )

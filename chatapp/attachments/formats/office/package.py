@@ -11,6 +11,8 @@ from xml.etree.ElementTree import Element
 from chatapp import limits
 from chatapp.attachments.results import Refusal, UnreadableError
 
+_BREAKS = {"p", "br", "cr", "tab", "ptab"}
+
 
 class Package:
     def __init__(self, data: bytes) -> None:
@@ -73,6 +75,8 @@ def attribute(element: Element, name: str) -> str:
 
 def words_in(element: Element) -> str:
     """The text of Microsoft's runs, on one line."""
-    paragraphs = list(each(element, "p")) or [element]
-    runs = ("".join(run.text or "" for run in each(p, "t")) for p in paragraphs)
-    return " ".join(" ".join(runs).split())
+    pieces = (
+        (it.text or "") if local_name(it) == "t" else " " * (local_name(it) in _BREAKS)
+        for it in element.iter()
+    )
+    return " ".join("".join(pieces).split())

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
+from chatapp.attachments.formats import File, read_as_is
 from chatapp.attachments.formats.office.converting import comment, convert, with_extras
 from chatapp.attachments.formats.office.package import (
     Package,
@@ -11,19 +13,38 @@ from chatapp.attachments.formats.office.package import (
     local_name,
     words_in,
 )
-from chatapp.attachments.results import Reading
+from chatapp.attachments.formats.office.word_runs import spelled_out
+from chatapp.attachments.results import Caveat, Gap, Reading
 
 _QUOTE_CHARS = 200
 
 
 def read(package: Package) -> Reading:
-    text, caveats = convert(package.data, "docx")
+    notes = (
+        package.related(package.main, k).values() for k in ("footnotes", "endnotes")
+    )
+    parts = {
+        name: spelled_out(package.read(name)) for name in chain([package.main], *notes)
+    }
+    text, caveats = convert(package.replacing(parts), "docx")
+    for name in package.related(package.main, "aFChunk").values():
+        text += "\n\n" + _imported(File(name, package.read(name)), caveats)
     margins = (
         words_in(package.xml(name))
         for kind in ("header", "footer")
         for name in package.related(package.main, kind).values()
     )
     return Reading.of_text(with_extras(text, _comments(package), margins), caveats)
+
+
+def _imported(chunk: File, caveats: list[Caveat]) -> str:
+    """Generated reports often hold their body as a page, for Word to convert."""
+    reading = read_as_is(chunk._replace(name="body.doc"))
+    if not isinstance(reading, Reading):
+        caveats.append(Caveat(Gap.ENCLOSURES, chunk.name))
+        return ""
+    caveats += reading.caveats
+    return "\n\n".join(page.text for page in reading.pages)
 
 
 def _comments(package: Package) -> Iterator[str]:

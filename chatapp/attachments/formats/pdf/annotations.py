@@ -35,6 +35,12 @@ def _field(widget: Any, form: Any) -> str:
     if raw.FPDFAnnot_GetFormFieldType(form, widget) in _BOXES:
         is_ticked = raw.FPDFAnnot_IsChecked(form, widget)
         value = f"ticked ({value})" if is_ticked else ""
+    chosen = [
+        _string(partial(raw.FPDFAnnot_GetOptionLabel, form, widget, at))
+        for at in range(raw.FPDFAnnot_GetOptionCount(form, widget))
+        if raw.FPDFAnnot_IsOptionSelected(form, widget, at)
+    ]
+    value = ", ".join(chosen) or value  # which for a list is only a code
     return value and f"Form field {name}: {value}"
 
 

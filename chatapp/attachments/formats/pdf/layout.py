@@ -1,112 +1,90 @@
-"""A page's text. In a table each cell keeps its column, so that a blank one shows.
+"""A page's text. In a table each cell keeps its row and column, so a blank one shows.
 
 Padding doubles the characters, so only lines in and around a table get any.
 """
 
-import ctypes
-import math
-import re
-from contextlib import closing
+from itertools import groupby
 from statistics import median
-from typing import NamedTuple
 
-import pypdfium2 as pdfium
-import pypdfium2.raw as raw
-
-_WORD = re.compile(r"\S+")
-_LINE = re.compile(r"[^\r\n]+")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u06ff]")
+from chatapp.attachments.formats.pdf.measuring import Line, Span
 
 _GAP_LETTERS = 2.2  # a space that is wider than so many letters parts two cells
 _TIGHT_LETTERS = 0.75  # and in a table so does this, if no space was typed there
+_JOINED_LETTERS = 0.2
 _NEARBY_LINES = 3  # a row may wrap, or have a single cell
+_ALIGNED_POINTS = 1
 _COLUMNS = 200  # at most, however small the letters
 
-
-class _Span(NamedTuple):
-    """Some of a line, and where it starts and ends in the direction of reading."""
-
-    text: str
-    start: float
-    end: float
-    follows_a_space: bool = False  # a real one, and not one that PDFium supposes
+# A line that may be one cell, and how many in a row make a column of them.
+_CELL_WORDS, _CELL_BYTES, _COLUMN_LINES = 4, 36, 3
 
 
-def text_of(page: pdfium.PdfPage) -> str:
-    with closing(page.get_textpage()) as text_page:
-        text, ruler = _characters(text_page), _Ruler(text_page)
-        is_mirrored = len(_RIGHT_TO_LEFT.findall(text)) * 3 > len(text)
-        found = [line for line in _LINE.finditer(text) if line[0].strip()]
-        words = [ruler.words_of(line, is_mirrored=is_mirrored) for line in found]
-    lines = [line[0].rstrip() for line in found]
+def text_of(lines: list[Line]) -> str:
+    lines = _in_rows(lines)
+    texts, words = [line.text for line in lines], [line.words for line in lines]
     if rows := {at: _cells(words[at], _TIGHT_LETTERS) for at in _in_tables(words)}:
         margin = min(cells[0].start for cells in rows.values())
         reach = max(cells[-1].end for cells in rows.values()) - margin
         letter = _letter_width([word for at in rows for word in words[at]])
         for at, cells in rows.items():
-            lines[at] = _padded(cells, margin, max(letter * 0.8, reach / _COLUMNS))
-    return "\n".join(lines)
+            texts[at] = _padded(cells, margin, max(letter * 0.8, reach / _COLUMNS))
+    return "\n".join(texts)
 
 
-def _characters(text_page: pdfium.PdfTextPage) -> str:
-    """One for each of PDFium's, so that a place in the text is a place on the page."""
-    text, count = text_page.get_text_range(), text_page.count_chars()
-    if len(text) == count:
-        return str(text)
-    codes = (raw.FPDFText_GetUnicode(text_page, at) for at in range(count))
-    return "".join(chr(code if code <= 0x10FFFF else 0xFFFD) for code in codes)
+def _in_rows(lines: list[Line]) -> list[Line]:
+    """A form or table may be drawn a column at a time. Columns of prose stay apart."""
+    result: list[Line] = []
+    row_places: list[int] = []
+    for is_short, group in groupby(lines, key=_may_be_a_cell):
+        run = list(group)
+        if not (is_short and len(run) >= _COLUMN_LINES):
+            result += run
+            continue
+        for line in run:
+            at = next((at for at in row_places if _is_beside(result[at], line)), None)
+            if at is None:
+                row_places.append(len(result))
+                result.append(line)
+            else:
+                words = sorted(result[at].words + line.words, key=lambda it: it.start)
+                text = " ".join(cell.text for cell in _cells(words))
+                result[at] = result[at]._replace(text=text, words=words)
+    return result
 
 
-class _Ruler:
-    def __init__(self, text_page: pdfium.PdfTextPage) -> None:
-        self._page = text_page.raw
-        self._box = raw.FS_RECTF()
-        self._pointer = ctypes.pointer(self._box)
-
-    def words_of(self, line: re.Match[str], *, is_mirrored: bool) -> list[_Span]:
-        """Measured along the line, since a wide table is often set on its side."""
-        words = list(_WORD.finditer(line.string, *line.span()))
-        angle = raw.FPDFText_GetCharAngle(self._page, words[0].start())
-        turns = (round(angle / (math.pi / 2)) + 2 * is_mirrored) % 4
-        spans = []
-        for word in words:
-            edges = self._edges(word.start(), turns) + self._edges(
-                word.end() - 1, turns
-            )
-            is_typed = not raw.FPDFText_IsGenerated(self._page, word.start() - 1)
-            spans.append(_Span(word[0], min(edges), max(edges), is_typed))
-        return spans
-
-    def _edges(self, at: int, turns: int) -> tuple[float, float]:
-        raw.FPDFText_GetLooseCharBox(self._page, at, self._pointer)
-        box, sign = self._box, -1 if turns in (1, 2) else 1
-        if turns % 2:
-            return sign * box.bottom, sign * box.top
-        return sign * box.left, sign * box.right
+def _may_be_a_cell(line: Line) -> bool:
+    is_short = len(line.text.encode(errors="replace")) <= _CELL_BYTES
+    return is_short and len(line.words) <= _CELL_WORDS
 
 
-def _letter_width(words: list[_Span]) -> float:
+def _is_beside(row: Line, line: Line) -> bool:
+    return abs(row.level - line.level) < 0.4 * min(row.height, line.height)
+
+
+def _letter_width(words: list[Span]) -> float:
     """Rows of dots, as in a table of contents, would make it far too small."""
     words = [word for word in words if word.text[0].isalnum()] or words
     return max(0.1, median((it.end - it.start) / len(it.text) for it in words))
 
 
-def _cells(words: list[_Span], tight: float = _GAP_LETTERS) -> list[_Span]:
+def _cells(words: list[Span], tight: float = _GAP_LETTERS) -> list[Span]:
     cells, letter = words[:1], _letter_width(words)
     for word in words[1:]:
         text, start, end, _ = cells[-1]
-        wide = letter * (_GAP_LETTERS if word.follows_a_space else tight)
-        if max(word.start - end, start - word.end) > wide:
+        gap = max(word.start - end, start - word.end) / letter
+        if gap > (_GAP_LETTERS if word.follows_a_space else tight):
             cells.append(word)
         else:
+            space = " " if word.follows_a_space or abs(gap) > _JOINED_LETTERS else ""
             edges = min(start, word.start), max(end, word.end)
-            cells[-1] = _Span(f"{text} {word.text}", *edges)
+            cells[-1] = Span(text + space + word.text, *edges)
     return sorted(cells, key=lambda cell: cell.start)
 
 
-def _in_tables(lines: list[list[_Span]]) -> set[int]:
+def _in_tables(lines: list[list[Span]]) -> set[int]:
     """A line with a gap is no table by itself: it may be a page's header."""
-    gapped = {at: it for at, line in enumerate(lines) if (it := _cells(line)[1:])}
+    rows = [_cells(line) for line in lines]
+    gapped = {at: cells[1:] for at, cells in enumerate(rows) if cells[1:]}
     found: set[int] = set()
     for at, cells in gapped.items():
         near = set(range(at - _NEARBY_LINES, at + _NEARBY_LINES + 1))
@@ -114,10 +92,16 @@ def _in_tables(lines: list[list[_Span]]) -> set[int]:
         words = [word for n in others for word in lines[n][1:]]
         if others & gapped.keys() or any(_is_under(cell, words) for cell in cells):
             found |= others | {at}
+    # A long description can put any number of lines between two rows.
+    columns = [cell for at in found & gapped.keys() for cell in gapped[at]]
+    for at in set(range(len(rows))) - found if columns else ():
+        is_rest = at in gapped or len(lines[at]) <= _CELL_WORDS
+        if is_rest and any(_is_aligned(rows[at][-1], cell) for cell in columns):
+            found.add(at)
     return found
 
 
-def _is_under(cell: _Span, words: list[_Span]) -> bool:
+def _is_under(cell: Span, words: list[Span]) -> bool:
     """Whether it has a heading, which need not have a gap of its own."""
     return any(
         not word.follows_a_space and word.start < cell.end and cell.start < word.end
@@ -125,7 +109,11 @@ def _is_under(cell: _Span, words: list[_Span]) -> bool:
     )
 
 
-def _padded(cells: list[_Span], margin: float, letter: float) -> str:
+def _is_aligned(one: Span, other: Span) -> bool:
+    return min(abs(one.start - other.start), abs(one.end - other.end)) < _ALIGNED_POINTS
+
+
+def _padded(cells: list[Span], margin: float, letter: float) -> str:
     line = ""
     for text, start, *_ in cells:
         column = round((start - margin) / letter)

@@ -12,6 +12,7 @@ from chatapp import limits
 from chatapp.attachments.formats.image import as_jpeg
 from chatapp.attachments.formats.pdf.annotations import annotations_of
 from chatapp.attachments.formats.pdf.layout import text_of
+from chatapp.attachments.formats.pdf.measuring import lines_of
 from chatapp.attachments.formats.scans import Scans, on_pages
 from chatapp.attachments.results import (
     Caveat,
@@ -27,11 +28,17 @@ _STAMP_CHARS = 200  # a scanner's watermark, a page number, or a figure's captio
 _SCAN_SHARE = 0.4  # of a page, that its pictures cover
 _LOGO_SHARE = 0.02
 _SHREDS = 8  # lines of a letter or two
-_DRAWING_PATHS = 50  # more than a page's rules and frames
+_WHOLE_SHARE = 0.85
+_FOOTER_CHARS = 600  # that a library may stamp on a page that is all picture
+_BOX_SEGMENTS, _RULE_POINTS = 6, 4
+_BARS = 4  # boxes of different lengths from one base, which make a chart
+_DRAWING_SHAPES = 30  # more than a page's bullets and icons
 
 _ARABIC = re.compile("[\u0600-\u06ff\ufb50-\ufdff\ufe70-\ufefc]")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 _NO_LETTERS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+# PDFium marks a hyphen that ends a line. Beside a capital or a digit it is real.
+_REAL_HYPHEN = re.compile("(?<=[A-Z0-9])[\x02\ufffe]|[\x02\ufffe](?=[A-Z0-9])")
 _LOCKED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
 
 
@@ -64,25 +71,29 @@ class _Reader:
         return Reading(pages, self._caveats(), Unit.PAGE)
 
     def _page(self, page: pdfium.PdfPage, number: int) -> Page:
-        text, covered = text_of(page), _share_of_pictures(page)
-        letters = len("".join(text.split()))
+        with closing(page.get_textpage()) as text_page:
+            lines = lines_of(text_page)
+        text = _REAL_HYPHEN.sub("-", text_of(lines))
+        letters, covered = len("".join(text.split())), _share_of_pictures(page)
         # A font may not say which letters its shapes are.
         is_garbled = len(_NO_LETTERS.findall(text)) * 3 > letters
-        is_bare = letters < _STAMP_CHARS
-        is_scan = is_garbled or (
-            is_bare and (covered > _SCAN_SHARE or _is_drawn(page, letters, covered))
-        )
         notes = annotations_of(page, self._document.formenv)
         whole = "\n\n".join(filter(None, ["" if is_garbled else text, *notes]))
-        whole = _CONTROLS.sub("", whole)
-        if is_scan:
-            return Page(whole, self._scans.add(number, partial(_draw, page)), True)
-        if covered > _LOGO_SHARE:
+        whole, draw = _CONTROLS.sub("", whole), partial(_draw, page)
+
+        is_drawn = covered > 0 if not letters else covered > _LOGO_SHARE
+        is_drawn = is_drawn or _has_a_drawing(page)
+        is_bare = letters < (_FOOTER_CHARS if covered > _WHOLE_SHARE else _STAMP_CHARS)
+        if is_garbled or (
+            is_bare and is_drawn and (covered > _SCAN_SHARE or not letters)
+        ):
+            return Page(whole, self._scans.add(number, draw), is_scan=True)
+        if is_drawn:
             self._gaps[Gap.PICTURES_ON_PAGES].append(number)
-        if _is_jumbled(text, letters):
+        if _is_jumbled(text, letters, len(lines)):
             self._gaps[Gap.JUMBLED].append(number)
             if len(self._gaps[Gap.JUMBLED]) <= limits.PICTURES_PER_FILE:
-                return Page(whole, _draw(page))
+                return Page(whole, draw())
         return Page(whole)
 
     def _caveats(self) -> list[Caveat]:
@@ -97,10 +108,9 @@ class _Reader:
         return caveats
 
 
-def _is_jumbled(text: str, letters: int) -> bool:
+def _is_jumbled(text: str, letters: int, lines: int) -> bool:
     """PDFium misorders Arabic, and may take a sparse page's lines for columns."""
-    lines = text.splitlines()
-    is_shredded = len(lines) > _SHREDS and letters < 2.5 * len(lines)
+    is_shredded = lines > _SHREDS and letters < 2.5 * lines
     return is_shredded or len(_ARABIC.findall(text)) * 5 > letters
 
 
@@ -116,10 +126,21 @@ def _share_of_pictures(page: pdfium.PdfPage) -> float:
     return float(covered / max(1, width * height))
 
 
-def _is_drawn(page: pdfium.PdfPage, letters: int, covered: float) -> bool:
-    """A plan, a chart, a small picture by itself, or letters saved as outlines."""
-    paths = sum(1 for _ in page.get_objects([raw.FPDF_PAGEOBJ_PATH]))
-    return paths > _DRAWING_PATHS or (not letters and (covered > 0 or paths > 2))
+def _has_a_drawing(page: pdfium.PdfPage) -> bool:
+    """A plan, a chart, or letters saved as outlines. A table does not count."""
+    shapes, (width, height) = 0, page.get_size()
+    bars: dict[tuple[str, int, int], set[int]] = defaultdict(set)  # by base and breadth
+    for path in page.get_objects([raw.FPDF_PAGEOBJ_PATH]):
+        left, bottom, right, top = map(round, path.get_bounds())
+        wide, high = right - left, top - bottom
+        if raw.FPDFPath_CountSegments(path) > _BOX_SEGMENTS:
+            shapes += 1
+            if wide * high > _LOGO_SHARE * width * height or shapes > _DRAWING_SHAPES:
+                return True
+        elif min(wide, high) > _RULE_POINTS:
+            bars["upright", bottom, wide].add(high)
+            bars["flat", left, high].add(wide)
+    return any(len(lengths) >= _BARS for lengths in bars.values())
 
 
 def _draw(page: pdfium.PdfPage) -> bytes:
