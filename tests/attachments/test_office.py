@@ -186,7 +186,9 @@ def test_a_cells_note_quotes_its_cell():
 
 def test_a_title_stays_on_its_own_slide():
     def as_titles(xml):
-        return xml.replace(b"<draw:frame ", b'<draw:frame presentation:class="title" ')
+        return re.sub(
+            rb"<draw:frame (?![^>]*:class=)", rb'\g<0>presentation:class="title" ', xml
+        )
 
     talk = read("a.odp", rezipped(document("talk.odp"), content=as_titles))
     assert pages_of(talk)[:3] == ["## Welcome aboard", "", "## Spare figures"]

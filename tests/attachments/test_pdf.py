@@ -53,21 +53,14 @@ def test_prose_and_a_running_header_get_no_padding():
     assert pages_of(read("a.pdf", pdf(page))) == ["Harbour Page 1\nAn indented line."]
 
 
-def test_symbols_and_hebrew_come_as_written(browser):
-    lines = [
-        "The sum ∑ of every α is ≤ ∞, as the harbour master has long said.",
-        "הסכום הכולל הוא",
-    ]
+def test_symbols_and_hebrew_come_as_written_on_a_page_with_little_else(browser):
+    lines = ["∑ α ≤ ∞", "הסכום הכולל הוא"]
     page = printed(browser, "<p>{}<p dir=rtl>{}".format(*lines))
     assert (text_of(page).splitlines(), gaps_of(page)) == (lines, {})
 
 
-@pytest.mark.parametrize(
-    "html",
-    ["<p dir=rtl>المبلغ الإجمالي هو دينار", "<p>∑ α ≤ ∞<p dir=rtl>הסכום הכולל הוא"],
-)
-def test_a_jumbled_page_goes_as_a_picture_too(browser, html):
-    page = printed(browser, html)
+def test_arabic_goes_as_a_picture_too(browser):
+    page = printed(browser, "<p dir=rtl>المبلغ الإجمالي هو دينار")
     assert (gaps_of(page), bool(page.pieces[0].jpeg)) == ({"jumbled": "1"}, True)
 
 

@@ -3,13 +3,13 @@
 Padding doubles the characters, so only lines in and around a table get any.
 """
 
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 
 from chatapp.attachments.formats.pdf.measuring import Line, Span
 
 _GAP_LETTERS = 2.2  # a space that is wider than so many letters parts two cells
-_TIGHT_LETTERS = 0.75  # and in a table so does this, if no space was typed there
+_TIGHT_LETTERS = 0.55  # and in a table so does this, if no space was typed there
 _JOINED_LETTERS = 0.2
 _NEARBY_LINES = 3  # a row may wrap, or have a single cell
 _ALIGNED_POINTS = 1
@@ -24,10 +24,9 @@ def text_of(lines: list[Line]) -> str:
     texts, words = [line.text for line in lines], [line.words for line in lines]
     if rows := {at: _cells(words[at], _TIGHT_LETTERS) for at in _in_tables(words)}:
         margin = min(cells[0].start for cells in rows.values())
-        reach = max(cells[-1].end for cells in rows.values()) - margin
-        letter = _letter_width([word for at in rows for word in words[at]])
+        letter = _column_width(list(rows.values()), margin)
         for at, cells in rows.items():
-            texts[at] = _padded(cells, margin, max(letter * 0.8, reach / _COLUMNS))
+            texts[at] = _padded(cells, margin, letter)
     return "\n".join(texts)
 
 
@@ -65,6 +64,18 @@ def _letter_width(words: list[Span]) -> float:
     """Rows of dots, as in a table of contents, would make it far too small."""
     words = [word for word in words if word.text[0].isalnum()] or words
     return max(0.1, median((it.end - it.start) / len(it.text) for it in words))
+
+
+def _column_width(rows: list[list[Span]], margin: float) -> float:
+    """Of a character of the text. Narrow enough that no cell pushes the next along."""
+    letter = _letter_width([cell for cells in rows for cell in cells])
+    needed = (
+        (after.start - cell.start) / (len(cell.text) + 2)
+        for cells in rows
+        for cell, after in pairwise(cells)
+    )
+    reach = max(cells[-1].end for cells in rows) - margin
+    return max(min([letter, *needed]), letter * 0.6, reach / _COLUMNS)
 
 
 def _cells(words: list[Span], tight: float = _GAP_LETTERS) -> list[Span]:

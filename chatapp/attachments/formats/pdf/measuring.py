@@ -3,6 +3,8 @@
 import ctypes
 import math
 import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -10,6 +12,7 @@ import pypdfium2.raw as raw
 
 _WORD = re.compile(r"\S+")
 _LINE = re.compile(r"[^\r\n]+")
+_RULE = "#=" * 40
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u06ff]")
 
 
@@ -29,8 +32,38 @@ class Line(NamedTuple):
     height: float
 
 
-def lines_of(text_page: pdfium.PdfTextPage) -> list[Line]:
+def lines_of(page: pdfium.PdfPage) -> list[Line]:
     """In the order in which the page draws them."""
+    with closing(page.get_textpage()) as text_page:
+        lines = _lines_in(text_page)
+    if not _is_shredded(lines):
+        return lines
+    with _ruled(page), closing(page.get_textpage()) as text_page:
+        return [line for line in _lines_in(text_page) if _RULE not in line.text]
+
+
+def _is_shredded(lines: list[Line]) -> bool:
+    """PDFium takes a page with little text across it to be written downwards."""
+    return sum(len(line.text) < 3 for line in lines) > max(2, len(lines) // 3)
+
+
+@contextmanager
+def _ruled(page: pdfium.PdfPage) -> Iterator[None]:
+    """With a line of text right across its foot, which settles that it is not."""
+    rule = raw.FPDFPageObj_NewTextObj(page.pdf, b"Courier", 1)
+    wide = ctypes.create_string_buffer(f"{_RULE}\0".encode("utf-16-le"))
+    raw.FPDFText_SetText(rule, ctypes.cast(wide, raw.FPDF_WIDESTRING))
+    stretch = max(page.get_size()) / (0.6 * len(_RULE))  # Courier's width
+    raw.FPDFPageObj_Transform(rule, stretch, 0, 0, 1, 0, 1)
+    raw.FPDFPage_InsertObject(page, rule)
+    try:
+        yield
+    finally:
+        raw.FPDFPage_RemoveObject(page, rule)
+        raw.FPDFPageObj_Destroy(rule)
+
+
+def _lines_in(text_page: pdfium.PdfTextPage) -> list[Line]:
     text = _characters(text_page)
     is_mirrored = len(_RIGHT_TO_LEFT.findall(text)) * 2 > len("".join(text.split()))
     ruler = _Ruler(text_page, is_mirrored=is_mirrored)

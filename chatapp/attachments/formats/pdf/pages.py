@@ -27,7 +27,6 @@ from streaming.documents import Unit
 _STAMP_CHARS = 200  # a scanner's watermark, a page number, or a figure's caption
 _SCAN_SHARE = 0.4  # of a page, that its pictures cover
 _LOGO_SHARE = 0.02
-_SHREDS = 8  # lines of a letter or two
 _WHOLE_SHARE = 0.85
 _FOOTER_CHARS = 600  # that a library may stamp on a page that is all picture
 _BOX_SEGMENTS, _RULE_POINTS = 6, 4
@@ -71,8 +70,7 @@ class _Reader:
         return Reading(pages, self._caveats(), Unit.PAGE)
 
     def _page(self, page: pdfium.PdfPage, number: int) -> Page:
-        with closing(page.get_textpage()) as text_page:
-            lines = lines_of(text_page)
+        lines = lines_of(page)
         text = _REAL_HYPHEN.sub("-", text_of(lines))
         letters, covered = len("".join(text.split())), _share_of_pictures(page)
         # A font may not say which letters its shapes are.
@@ -90,7 +88,7 @@ class _Reader:
             return Page(whole, self._scans.add(number, draw), is_scan=True)
         if is_drawn:
             self._gaps[Gap.PICTURES_ON_PAGES].append(number)
-        if _is_jumbled(text, letters, len(lines)):
+        if len(_ARABIC.findall(text)) * 5 > letters:  # PDFium misorders it
             self._gaps[Gap.JUMBLED].append(number)
             if len(self._gaps[Gap.JUMBLED]) <= limits.PICTURES_PER_FILE:
                 return Page(whole, draw())
@@ -106,12 +104,6 @@ class _Reader:
             names = (document.get_attachment(at).get_name() for at in range(count))
             caveats.append(Caveat(Gap.ENCLOSURES, ", ".join(names)))
         return caveats
-
-
-def _is_jumbled(text: str, letters: int, lines: int) -> bool:
-    """PDFium misorders Arabic, and may take a sparse page's lines for columns."""
-    is_shredded = lines > _SHREDS and letters < 2.5 * lines
-    return is_shredded or len(_ARABIC.findall(text)) * 5 > letters
 
 
 def _share_of_pictures(page: pdfium.PdfPage) -> float:
