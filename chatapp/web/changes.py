@@ -37,9 +37,10 @@ def stamp(request: HttpRequest, open_chat_id: UUID | None) -> str:
         "id", "owner", "title", "pinned", "project", "active_at", Subquery(running)
     )
     own = sorted(row for row in rows if row[1] == user.id)
-    counted = Project.objects.open_to(user.id).annotate(
-        chat_count=Count("chats", filter=Q(chats__owner=user))
+    inside = user.conversations.filter(project=OuterRef("id")).values("project")
+    count = Subquery(inside.annotate(count=Count("id")).values("count"))
+    projects = sorted(
+        Project.objects.open_to(user.id).values_list("id", "changed_at", count)
     )
-    projects = sorted(counted.values_list("id", "changed_at", "chat_count"))
     state = (own, projects, timezone.localdate(), get_language())
     return f'"{sha256(repr(state).encode()).hexdigest()[:16]}"'

@@ -41,6 +41,7 @@ export function onPress(selector, action) {
 /** @param {unknown} error any other than a Refusal is thrown on */
 export function showRefusal(error) {
   if (!(error instanceof Refusal)) throw error;
-  const line = showError(error.message, error.reason);
+  // One that names its time is not lifted by an answer's end.
+  const line = showError(error.message, error.retryMs ? "timed" : error.reason);
   if (error.retryMs) setTimeout(() => line.remove(), Math.min(error.retryMs, LONGEST_TIMER_MS));
 }

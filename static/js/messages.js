@@ -20,7 +20,7 @@ export function enableMessageActions(page) {
   });
   on("click", "[data-rate]", (thumb) => {
     const [answer, url] = [thumb.closest("article"), thumb.formAction];
-    act(url, () => rate(answer, url));
+    act(url, () => rate(page, answer, url));
   });
 
   page.addEventListener("shown", () => reopenEditors(page).catch(showRefusal));
@@ -44,12 +44,14 @@ async function fetchSource(url) {
 }
 
 /**
+ * @param {Page} page
  * @param {HTMLElement} answer
  * @param {string} url
  */
-async function rate(answer, url) {
+async function rate(page, answer, url) {
   const rating = await load(() => import("./rating.js"));
   await rating.rate(answer, url);
+  page.noteMerge(); // a copy that is on its way would put the thumb back
 }
 
 /**

@@ -141,7 +141,7 @@ def test_a_double_click_presses_nothing_that_takes_the_first_buttons_place(
     expect(chips).to_have_count(2)
     remove = tab.button("Remove a")
     tab.double_click(remove, between=expect(remove).to_be_hidden)
-    expect(chips).to_have_text(["b"])
+    expect(chips.locator(".name")).to_have_text(["b"])
 
     tab.send("Two")
     assert model.next_call().turns[1] == ("assistant", "First")
@@ -190,9 +190,9 @@ def test_an_error_goes_with_its_cause(tab, model):
         "buffer": b"Un caf\xe9 tr\xe8s",
     }
     tab.page.set_input_files("input[type=file]", file)
-    expect(tab.error).to_contain_text("old.txt: Read as")
+    expect(tab.page.locator("#files")).to_contain_text("Read as")
     tab.button("Remove old.txt").click()
-    expect(tab.error).to_be_empty()
+    expect(tab.page.locator("#files")).to_be_empty()
 
 
 def test_an_edits_error_goes_when_it_is_cancelled(open_chat):

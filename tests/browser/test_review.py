@@ -78,3 +78,18 @@ def test_a_reviewer_watches_an_answer_and_stops_it(tab, rita, model):
     tab.box.press("Enter")
     expect(tab.error).to_contain_text("(messages per minute: 1). It lifts in")
     expect(tab.box).to_have_value("Again")
+
+
+def test_a_rating_outlasts_a_copy_of_the_page_from_before_it(open_chat):
+    tab, held = open_chat(chat("Hi", "Hello")), []
+    tab.page.route(
+        "**/chats/**", lambda route: held.append((route, route.fetch())), times=1
+    )
+    chat("Elsewhere", "Hello")
+    tab.set_hidden(False)
+    route, stale = tab.until(lambda: held)[0]
+    tab.button("Bad answer").click()
+    expect(tab.button("Bad answer")).to_have_attribute("aria-pressed", "true")
+    route.fulfill(response=stale)
+    expect(tab.page.locator("#chats")).to_contain_text("Elsewhere")
+    expect(tab.button("Bad answer")).to_have_attribute("aria-pressed", "true")

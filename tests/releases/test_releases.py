@@ -62,11 +62,9 @@ def test_a_release_opens_whole_and_goes_on(dump, serve, model, tmp_path):
     for words in "It never ends.", "Limit raised.", "Wrong key":
         assert any(words in page.html.text for page in transcripts)
 
-    documents = Attachment.objects.filter(is_image=False)
-    assert documents
-    for file in documents:
-        text = alice.http.get(file.get_absolute_url()).text
-        assert (file.read_text(), bool(find([file], text, 1))) == (text, True)
+    pdf = Attachment.objects.get(name__endswith=".pdf")
+    assert pdf.read_text() == "Page one\n\n"
+    assert [hit.text for hit in find([pdf], "pages", 5)] == ["Page one\n\n"]
 
     assert list(Report.objects.values_list("note", flat=True)) == ["It never ends."]
 

@@ -151,7 +151,7 @@ def test_query_counts_do_not_grow_with_the_history():
 
 @on_both_databases
 @pytest.mark.usefixtures("database")
-def test_a_check_for_changes_is_one_query_that_reads_no_other_users_answers():
+def test_a_check_for_changes_is_two_queries_that_read_no_other_users_answers():
     own, visitor = chat("Hi", "Hello"), Visitor(cookies_for("alice"))
     url = own.get_absolute_url()
     stamp = visitor.open(url).html.select_one("#thread")["data-stamp"]
@@ -160,8 +160,9 @@ def test_a_check_for_changes_is_one_query_that_reads_no_other_users_answers():
     with CaptureQueriesContext(connection) as queries:
         response = visitor.django.get(url, headers={"If-None-Match": stamp})
     assert response.status_code == 304
-    *signing_in, check = [query["sql"] for query in queries]
+    *signing_in, check, projects = [query["sql"] for query in queries]
     assert not any("chat_" in sql for sql in signing_in)
+    assert "projects_project" in projects
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             plan = str(cursor.execute(f"EXPLAIN QUERY PLAN {check}").fetchall())

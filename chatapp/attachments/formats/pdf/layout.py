@@ -3,13 +3,14 @@
 Padding doubles the characters, so only lines in and around a table get any.
 """
 
+from collections.abc import Container
 from itertools import groupby, pairwise
 from statistics import median
 
 from chatapp.attachments.formats.pdf.measuring import Line, Span
 
 _GAP_LETTERS = 2.2  # a space that is wider than so many letters parts two cells
-_TIGHT_LETTERS = 0.55  # and in a table so does this, if no space was typed there
+_TIGHT_LETTERS = 0.75  # and in a table so does this, if no space was typed there
 _JOINED_LETTERS = 0.2
 _NEARBY_LINES = 3  # a row may wrap, or have a single cell
 _ALIGNED_POINTS = 1
@@ -22,7 +23,9 @@ _CELL_WORDS, _CELL_BYTES, _COLUMN_LINES = 4, 36, 3
 def text_of(lines: list[Line]) -> str:
     lines = _in_rows(lines)
     texts, words = [line.text for line in lines], [line.words for line in lines]
-    if rows := {at: _cells(words[at], _TIGHT_LETTERS) for at in _in_tables(words)}:
+    if in_tables := _in_tables(words):
+        starts = {round(it.start) for at in in_tables for it in _cells(words[at])[1:]}
+        rows = {at: _cells(words[at], _TIGHT_LETTERS, starts) for at in in_tables}
         margin = min(cells[0].start for cells in rows.values())
         letter = _column_width(list(rows.values()), margin)
         for at, cells in rows.items():
@@ -78,12 +81,16 @@ def _column_width(rows: list[list[Span]], margin: float) -> float:
     return max(min([letter, *needed]), letter * 0.6, reach / _COLUMNS)
 
 
-def _cells(words: list[Span], tight: float = _GAP_LETTERS) -> list[Span]:
+def _cells(
+    words: list[Span], tight: float = _GAP_LETTERS, starts: Container[int] = ()
+) -> list[Span]:
+    """`starts` are where other rows have a cell."""
     cells, letter = words[:1], _letter_width(words)
     for word in words[1:]:
         text, start, end, _ = cells[-1]
         gap = max(word.start - end, start - word.end) / letter
-        if gap > (_GAP_LETTERS if word.follows_a_space else tight):
+        least = _JOINED_LETTERS if round(word.start) in starts else tight
+        if gap > (_GAP_LETTERS if word.follows_a_space else least):
             cells.append(word)
         else:
             space = " " if word.follows_a_space or abs(gap) > _JOINED_LETTERS else ""
