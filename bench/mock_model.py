@@ -66,7 +66,10 @@ class MockModel(ABC):
     ) -> None:
         gone = (ConnectionError, asyncio.IncompleteReadError, asyncio.CancelledError)
         with closing(writer), suppress(*gone):
-            (length,) = _LENGTH.findall(await reader.readuntil(b"\r\n\r\n"))
+            head = await reader.readuntil(b"\r\n\r\n")
+            if head.startswith(b"GET"):  # its model is named, so it needs no list
+                return writer.write(b"HTTP/1.1 404 X\r\nContent-Length: 0\r\n\r\n")
+            (length,) = _LENGTH.findall(head)
             request = json.loads(await reader.readexactly(int(length)))
             writer.write(_HEAD)
             self.answer(Call(request["messages"][-1]["content"], writer.transport))

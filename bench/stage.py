@@ -52,7 +52,7 @@ class ScriptedModel(MockModel):
         self._calls: dict[str, asyncio.Queue[Call]] = defaultdict(asyncio.Queue)
 
     def answer(self, call: Call) -> None:
-        self._calls[call.question].put_nowait(call)
+        self._calls[call.question.rpartition("</file>\n\n")[2]].put_nowait(call)
 
     async def call_for(self, question: str) -> Call:
         async with asyncio.timeout(PATIENCE_SECONDS):

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing, suppress
 from functools import cache, partial
 from typing import Any
+from uuid import uuid4
 
 from django.db import transaction
 from httpx import AsyncClient, Response
@@ -21,7 +22,7 @@ from tests.support.files import picture
 
 Row = Callable[[Stage, AsyncClient], Awaitable[Action]]
 
-CSV_BYTES = 30_000_000
+CSV_BYTES, LONG_FILE_BYTES = 30_000_000, 8_000_000
 IMAGES, IMAGE_SIDE = 4, 8888  # 79 million pixels
 TABS, RESUMED_CHARS = 2, 200_000
 FENCE_CHARS, RELOADS, IMPATIENCE_SECONDS = 490_000, 2, 0.5
@@ -52,6 +53,23 @@ async def csv(stage: Stage, http: AsyncClient) -> Action:
         require(is_told, f"the upload gave {reply.status_code}: {reply.text[:200]}")
 
     return upload
+
+
+async def long_file(stage: Stage, http: AsyncClient) -> Action:
+    """It is stored, searched and deleted."""
+    data, question = texts.csv(LONG_FILE_BYTES).encode(), "What is in row 4242?"
+
+    async def use() -> None:
+        file_id = (await _upload(http, "rows.csv", data)).json()["file"]["id"]
+        fields = {"content": question, "request_id": uuid4(), "attachment": file_id}
+        page = await http.post("/", data=fields, follow_redirects=True)
+        require(page.is_success, f"the question gave {page.status_code}")
+        await stage.model.call_for(question)
+        await http.post(f"{page.url.path}delete/")
+        is_left = stage.tables.rows("attachments.Attachment").exists()
+        require(not is_left, "the file outlived its chat")
+
+    return use
 
 
 async def images(stage: Stage, http: AsyncClient) -> Action:
@@ -152,7 +170,7 @@ async def budget(stage: Stage, http: AsyncClient) -> Action:
 ROWS: dict[str, Row] = {
     row.__name__.replace("_", "-"): row
     for row in (
-        *(csv_signed_out, csv, images, resume_running, resume_ended),
+        *(csv_signed_out, csv, long_file, images, resume_running, resume_ended),
         *(reloads, silent_tools, huge_ending, chinese, budget),
     )
 }

@@ -29,14 +29,14 @@ class Listing(Generic[T]):
         name: str,
         fetch: Callable[[], Awaitable[list[T]]],
         seconds: float,
-        longest_pause: float = math.inf,
+        pauses: tuple[float, float] = (0, math.inf),
     ) -> None:
         self.name = name
         self.failure: Reason | None = None
         self.last_good: list[T] = []
         self._fetch = fetch
         self._seconds = seconds
-        self._longest_pause = longest_pause  # after a failure
+        self._pauses = pauses  # the shortest and the longest, after a failure
         self._fresh_until = 0.0
         self._first_wanted = 0.0
         self._fetched: Future[None] = Future()
@@ -83,7 +83,7 @@ class Listing(Generic[T]):
             logger.warning("a list could not be fetched", extra=details)
             # The slower it fails, the more rarely anyone is made to wait for it.
             pause = (time.monotonic() - started) * limits.LIST_PATIENCE
-            pause = min(pause, self._longest_pause)
+            pause = min(max(pause, self._pauses[0]), self._pauses[1])
         finally:
             self._fresh_until = time.monotonic() + pause
             fetched.set_result(None)

@@ -1,5 +1,6 @@
 """A provider, and what is known of its models."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -32,7 +33,9 @@ class Source:
         self.provider = provider
         self.named = named
         self._base_url = base_url
-        self._listing = Listing(name, self.fetch, limits.MODEL_LIST_SECONDS)
+        # A server whose models are named may well have no list, and can do without.
+        pauses = limits.LIST_CACHE_SECONDS if named else 0, math.inf
+        self._listing = Listing(name, self.fetch, limits.MODEL_LIST_SECONDS, pauses)
 
     def models(self) -> list[str]:
         if self.named:

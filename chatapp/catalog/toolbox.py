@@ -73,7 +73,7 @@ def warm_up() -> None:
 
 
 def listing_of(server: McpServer) -> Listing[Tool]:
-    waits = limits.TOOL_LIST_SECONDS, limits.TOOL_LIST_PAUSE_SECONDS
+    waits = limits.TOOL_LIST_SECONDS, (0, limits.TOOL_LIST_PAUSE_SECONDS)
     return Listing(server.name, server.tools, *waits)
 
 

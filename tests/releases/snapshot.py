@@ -20,6 +20,8 @@ def snapshot(client):
 def _shown(client, message):
     page = client.open(message.get_absolute_url()).html
     article = page.select_one(f"#message-{message.id}")
+    for newer in article.select("[formaction$='allow-for-chat/']"):
+        newer.decompose()
     earlier = article.find_previous_sibling("article")
     return {
         "id": message.id,

@@ -189,7 +189,7 @@ def test_a_tool_that_hangs_or_has_gone_is_an_error(alice, model, notes, awaiting
     assert "No result came in 2 s" in call.results[0]
     notes.process.kill()
     call.use("notes__repeat", {"text": "x"}).finish()
-    assert "server failed" in model.next_call().results[1]
+    assert "nothing was run" in model.next_call().results[1]
 
 
 def test_a_turn_cut_off_in_mid_call_breaks_no_later_request(alice, model, notes):

@@ -48,9 +48,9 @@ def test_anything_else_is_an_error_for_the_model(expressions, words):
 
 def test_the_clock_knows_time_zones():
     days = [datetime.now(ZoneInfo("Asia/Taipei")).date()]
-    text, _ = run(CLOCK.run({"time_zone": "Asia/Taipei"}, PATIENCE))[:2]
+    text, *_ = run(CLOCK.run({"time_zone": "Asia/Taipei"}, PATIENCE))
     days.append(datetime.now(ZoneInfo("Asia/Taipei")).date())
     assert text.split()[1] in map(str, days)
     assert text.endswith("+0800 (Asia/Taipei)")
     for name in ("Mars/Olympus", "../x", "Asia"):
-        assert run(CLOCK.run({"time_zone": name}, PATIENCE))[:2].is_error
+        assert run(CLOCK.run({"time_zone": name}, PATIENCE)).is_error
