@@ -68,7 +68,8 @@ class MockModel(ABC):
         with closing(writer), suppress(*gone):
             head = await reader.readuntil(b"\r\n\r\n")
             if head.startswith(b"GET"):  # its model is named, so it needs no list
-                return writer.write(b"HTTP/1.1 404 X\r\nContent-Length: 0\r\n\r\n")
+                writer.write(b"HTTP/1.1 404 X\r\nContent-Length: 0\r\n\r\n")
+                return
             (length,) = _LENGTH.findall(head)
             request = json.loads(await reader.readexactly(int(length)))
             writer.write(_HEAD)
