@@ -148,6 +148,12 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             super().handle()
 
+    def do_GET(self) -> None:
+        """Its model is named, so it needs no list."""
+        self.send_response_only(404)
+        self.send_header("Content-Length", "0")
+        self.end_headers()
+
     def do_POST(self) -> None:
         size = int(self.headers.get("Content-Length", -1))
         if len(body := self.rfile.read(size)) == size:  # or its sender was killed

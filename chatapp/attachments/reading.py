@@ -23,7 +23,7 @@ from streaming.children.protocol import Cause, ChildError
 logger = logging.getLogger(__name__)
 
 BOUNDS = Bounds(
-    seconds=60,  # the longest PDF takes about half of this
+    seconds=60,  # 3,000 pages of PDF take under half of this
     megabytes=1536,  # for the largest WebP; a PNG of as many pixels needs under 450
     niceness=5,  # any nicer, and a busy machine would leave it too little of its time
 )

@@ -68,6 +68,13 @@ def test_a_guess_at_an_encoding_follows_the_browser_and_is_owned_up_to(alice):
     )
 
 
+def test_only_utf_16_with_no_mark_is_a_guess(alice):
+    assert alice.upload("a.csv", GERMAN.encode("utf-16")).json()["doubt"] == ""
+    assert (
+        "Read as" in alice.upload("a.csv", GERMAN.encode("utf-16-le")).json()["doubt"]
+    )
+
+
 def test_a_log_that_was_cut_in_a_character_is_read():
     assert read("a.log", (CHINESE * 9).encode()[:-2]) == (CHINESE * 9)[:-2] + "\ufffd"
 

@@ -48,7 +48,8 @@ def decode(file: File) -> tuple[str, list[Caveat]]:
         named = (it for it, known in _REFUSALS.items() if file.suffix in known.split())
         raise UnreadableError(next(named, Refusal.UNKNOWN_FORMAT))
     sample = re.search(r"[^\x00-\x7f].{0,20}", text)
-    if sample is None or encoding.lower().startswith("utf"):
+    # With its byte order named, UTF-16 had no mark, and was guessed from a NUL or two.
+    if sample is None or re.fullmatch(r"utf-(8|8-sig|16|32)", encoding.lower()):
         return text, []
     return text, [Caveat(Gap.GUESSED_ENCODING, f"{encoding}: “{sample[0].strip()}”")]
 
