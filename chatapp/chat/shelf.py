@@ -15,6 +15,7 @@ from streaming import documents
 from streaming import limits as stream_limits
 from streaming.documents import Document, Unit
 from streaming.library import Hit, Library
+from streaming.reasons import Reason
 
 _PASSAGE_TOKENS = limits.PASSAGE_BYTES // stream_limits.BYTES_PER_TOKEN // 2  # at least
 _PAGE_NUMBER = re.compile(
@@ -115,6 +116,9 @@ def _attached_up_to(chat: Conversation, last_id: int | None) -> list[Attachment]
         return []
     tree = Tree(chat)
     branch = set(tree.path_to(last_id) if last_id in tree else ())
+    # What a provider's filter has refused outright would fail every later question.
+    filtered = chat.messages.filter(reason=Reason.CONTENT_FILTER)
+    branch -= {m.parent_id for m in filtered if m.id in branch and not m.text.strip()}
     return [link.attachment for link in found if link.message_id in branch]
 
 

@@ -179,6 +179,13 @@ def test_a_scan_that_did_not_fit_is_named_and_comes_when_it_is_asked_for(alice, 
     assert shortfall(page) == "The model could not see scanned pages 5–13, 15 of a.pdf."
 
 
+def test_a_file_that_a_filter_has_refused_goes_with_its_question(alice, model):
+    page = alice.send("Hm?", attachment=attach(alice, "a.txt", b"Forbidden"))
+    model.next_call().refuse(400, '{"code": "content_filter"}')
+    alice.send("Hello", alice.ended(page))
+    assert model.next_call().turns == [("user", "Hello")]
+
+
 FACTS = [
     "Mooring fees are invoiced at the end of each quarter.",
     "The lighthouse keeper terminated his contract in 1987.",
