@@ -31,13 +31,15 @@ def chat(
     project_id: UUID | None = None,
 ) -> HttpResponse:
     """A chat, or a new one. A project's own page is a new chat in it."""
+    stamp = ""
     if request.method != "POST":
         if sent := sent_question(request):
             return page.show(
                 request, sent.conversation, Place(at=sent.id), is_sent=True
             )
-        known = request.headers.get("If-None-Match")
-        if known and known == changes.stamp(request, conversation_id):
+        # Before anything is read, so that a change made meanwhile is not missed.
+        stamp = changes.stamp(request, conversation_id)
+        if request.headers.get("If-None-Match") == stamp:
             return HttpResponseNotModified()
     conversation = (
         own_conversation(request, conversation_id) if conversation_id else None
@@ -47,7 +49,12 @@ def chat(
     editing = number_in(request, "edit")
     place = Place.of(request)
     return page.show(
-        request, conversation, place, editing=editing, project_id=project_id
+        request,
+        conversation,
+        place,
+        editing=editing,
+        project_id=project_id,
+        stamp=stamp,
     )
 
 

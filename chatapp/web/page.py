@@ -14,7 +14,7 @@ from chatapp.catalog.menu import Menu
 from chatapp.catalog.models import Parameter
 from chatapp.chat.models import Conversation
 from chatapp.projects.models import Project
-from chatapp.web import changes, thread, wording
+from chatapp.web import thread, wording
 from chatapp.web.access import user_of
 from chatapp.web.place import Place
 from chatapp.web.setup_forms import SetupForm
@@ -31,6 +31,7 @@ def show(
     *,
     project_id: uuid.UUID | None = None,
     editing: int | None = None,
+    stamp: str = "",
     is_sent: bool = False,
     error: str = "",
     status: int = 200,
@@ -38,9 +39,8 @@ def show(
     """Show a place in a chat, or a new chat, and keep whatever was posted.
 
     `is_sent` tells the script that the question which it asks after is stored.
+    With no `stamp`, the tab's next check fetches the whole page.
     """
-    # The stamp comes first, so that a change made while we render is not missed.
-    stamp = changes.stamp(request, conversation.id if conversation else None)
     stretch = thread.load(conversation, place) if conversation else thread.Thread()
     menu = Menu(user_of(request))
     model = (request.POST or request.GET).get("model") or request.GET.get("connected")

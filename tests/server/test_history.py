@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from chatapp import limits
 from chatapp.chat.models import Conversation, Message
+from chatapp.web import conversations
 from streaming.reasons import Reason
 from tests.support.client import Client, cookies_for
 from tests.support.databases import counting_queries, on_both_databases
@@ -168,3 +169,18 @@ def test_a_check_for_changes_is_two_queries_that_read_no_other_users_answers():
             plan = str(cursor.execute(f"EXPLAIN QUERY PLAN {check}").fetchall())
         assert "streaming_in_chat (status=? AND conversation_id=?)" in plan
         assert "SCAN" not in plan
+
+
+@pytest.mark.usefixtures("database")
+def test_a_change_while_a_page_is_made_is_not_missed(monkeypatch):
+    url, visitor = chat("Hi", "Hello").get_absolute_url(), Visitor(cookies_for("alice"))
+    load = conversations.own_conversation
+
+    def renamed_once_loaded(*arguments):
+        loaded = load(*arguments)
+        type(loaded).objects.update(title="New")
+        return loaded
+
+    monkeypatch.setattr(conversations, "own_conversation", renamed_once_loaded)
+    stamp = visitor.open(url).html.select_one("#thread")["data-stamp"]
+    assert visitor.django.get(url, headers={"If-None-Match": stamp}).status_code == 200
