@@ -10,6 +10,11 @@ _UNSHOWN = """() => [...CSS.highlights.get("unshown") ?? []].map((ends) => {
     range.setEnd(ends.endContainer, ends.endOffset);
     return String(range).trim();
 }).join("")"""
+# The answer's own interval began on the real clock, which the fake one cannot clear.
+_CLEAR_BOTH = """() => {
+    const clearFake = clearInterval;
+    window.clearInterval = (id) => (clearReal(id), clearFake(id));
+}"""
 
 
 @pytest.fixture
@@ -17,7 +22,9 @@ def call(tab, model):
     """It has begun, and the page's time stands still."""
     tab.send("Hi")
     running = model.next_call()
+    tab.page.evaluate("window.clearReal = clearInterval.bind(window); 0")
     tab.page.clock.install(time=0)
+    tab.page.evaluate(_CLEAR_BOTH)
     tab.page.clock.pause_at(3600)
     running.say("One ")
     tab.shows("One")
