@@ -21,12 +21,13 @@ _CLEAR_BOTH = """() => {
 def call(tab, model):
     """It has begun, and the page's time stands still."""
     tab.send("Hi")
-    running = model.next_call()
+    running = model.next_call().say("O")
+    tab.shows("O")  # or the jump in time could end a stream that is just opening
     tab.page.evaluate("window.clearReal = clearInterval.bind(window); 0")
     tab.page.clock.install(time=0)
-    tab.page.evaluate(_CLEAR_BOTH)
     tab.page.clock.pause_at(3600)
-    running.say("One ")
+    tab.page.evaluate(_CLEAR_BOTH)
+    running.say("ne ")
     tab.shows("One")
     return running
 
