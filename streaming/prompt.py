@@ -48,10 +48,6 @@ class Prompt:
         return tokens_of(turns) + self.library.tokens
 
     @property
-    def is_cut(self) -> bool:
-        return self.trimmed or self.has_cut_results or not self.library.is_whole
-
-    @property
     def rounds(self) -> int:
         """How many rounds of calls have been made for this question."""
         return sum(bool(turn.exchanges) for turn in self.question)

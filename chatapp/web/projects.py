@@ -16,8 +16,10 @@ from django.views.decorators.http import require_http_methods
 from chatapp import limits
 from chatapp.attachments.models import Attachment
 from chatapp.chat import deletion, files
+from chatapp.live.requests import Refusal
 from chatapp.projects import files as project_files
 from chatapp.projects.models import Project
+from chatapp.web import wording
 from chatapp.web.access import open_project, own_project, user_of, uuid_in
 from chatapp.web.project_forms import MoveForm, NewProjectForm, ProjectForm
 from chatapp.web.sidebar import in_no_project
@@ -83,7 +85,7 @@ def add_file(project: Project, file: Attachment) -> None:
     try:
         project_files.add(project, file)
     except Project.DoesNotExist:
-        raise ValidationError(gettext("This project is no longer available.")) from None
+        raise ValidationError(wording.REFUSALS[Refusal.PROJECT_GONE]) from None
     finally:
         files.drop_if_unused([*replaced, file.id])
 
