@@ -11,6 +11,7 @@ from enum import Enum, auto
 
 from streaming import limits
 from streaming.deltas import Content, Reasoning, Text, WasReasoning, split
+from streaming.providers.joining import join_adjacent
 from streaming.think_mentions import CLOSE, OPEN, Mentions
 
 # Blanks are held in case a tag follows. No template writes more than a few.
@@ -36,10 +37,7 @@ class ThinkSplitter:
 
     def feed(self, delta: Content) -> Iterator[Content]:
         if isinstance(delta, Text):
-            # In pieces, since each tag copies what follows it.
-            for piece in split(delta, limits.CHUNK_CHARS):
-                self._held += piece.text
-                yield from self._split(is_last=False)
+            yield from join_adjacent(self._split_in_pieces(delta))
             return
         if delta.text or not isinstance(delta, Reasoning):
             self._has_reasoned = True
@@ -50,6 +48,12 @@ class ThinkSplitter:
 
     def flush(self) -> Iterator[Content]:
         yield from self._split(is_last=True)
+
+    def _split_in_pieces(self, text: Text) -> Iterator[Content]:
+        """Since each tag copies what follows it."""
+        for piece in split(text, limits.CHUNK_CHARS):
+            self._held += piece.text
+            yield from self._split(is_last=False)
 
     def _split(self, *, is_last: bool) -> Iterator[Content]:
         """Go from state to state, until one of them needs more text."""

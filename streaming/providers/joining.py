@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 from streaming.deltas import Reasoning, Text, ToolCall
 from streaming.events import Delta
 from streaming.reasons import StreamError
 
+T = TypeVar("T", bound=Delta)
 _Words = Text | Reasoning | ToolCall
 
 
-def join_adjacent(deltas: Iterable[Delta]) -> Iterator[Delta]:
+def join_adjacent(deltas: Iterable[T]) -> Iterator[T | _Words]:
     """If `deltas` fails, what it gave before that still comes first."""
     run: list[_Words] = []
     try:

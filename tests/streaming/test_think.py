@@ -9,6 +9,7 @@ from streaming.answer_view import AnswerView
 from streaming.codec import decode, encode
 from streaming.deltas import Data, Reasoning, Text, ToolCall, fold
 from streaming.intake import Intake
+from streaming.think import ThinkSplitter
 
 
 def chunks_of(*deltas, is_json=False):
@@ -142,3 +143,8 @@ def test_neither_parts_nor_page_depend_on_any_cut(pieces, tick, is_json):
     for cursor, chunk in enumerate(said, 1):
         live = live.extend([chunk], cursor)
         assert live.rendered() == AnswerView().extend(said[:cursor], cursor).rendered()
+
+
+def test_a_long_delta_stays_one_so_that_an_ending_cannot_cut_it_inside_a_word():
+    text = Text("word " * 10_000)
+    assert [*ThinkSplitter().feed(text)] == [text]
