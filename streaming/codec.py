@@ -11,9 +11,12 @@ from streaming.deltas import (
     Data,
     Given,
     LeftOut,
+    Picture,
     Problem,
     ProviderState,
     Reasoning,
+    Search,
+    Source,
     Text,
     ToolCall,
     Trimmed,
@@ -35,6 +38,13 @@ def encode(content: Content) -> Stored:
         case ToolCall(text, index, id_, name):
             call = {"index": index, "id": id_, "name": name}
             return {"kind": "tool-call", "text": text, **call}
+        case Search(text):
+            return {"kind": "search", "text": text}
+        case Source(number, url, title, at):
+            page = {"number": number, "url": url, "title": title}
+            return {"kind": "source", **page, "at": at, "text": ""}
+        case Picture(file_id):
+            return {"kind": "picture", "file": file_id, "text": ""}
         case Trimmed():
             return {"kind": "trimmed", "text": ""}
         case LeftOut(omissions):
@@ -62,6 +72,12 @@ def decode(stored: Stored) -> Content:
             return Data(text)
         case {"kind": "tool-call", "text": str(text), "index": int(index)}:
             return ToolCall(text, index, stored.get("id", ""), stored.get("name", ""))
+        case {"kind": "search", "text": str(text)}:
+            return Search(text)
+        case {"kind": "source", "number": int(number), "url": str(url)}:
+            return Source(number, url, stored.get("title", ""), stored.get("at"))
+        case {"kind": "picture", "file": str(file_id)}:
+            return Picture(file_id)
         case {"kind": "trimmed"}:
             return Trimmed()
         case {"kind": "left-out", "omissions": list(omissions)}:

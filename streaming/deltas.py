@@ -41,6 +41,44 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
+class Search:
+    """What the provider itself is searching the web for, a line for each query."""
+
+    kind: ClassVar[str] = "search"
+    text: str
+
+    @classmethod
+    def of(cls, *queries: str) -> "Search":
+        lines = [" ".join(query.split()) for query in queries if query.strip()]
+        return cls("".join(f"{line}\n" for line in lines or ["…"]))
+
+
+@dataclass(frozen=True)
+class Source:
+    """A page that the answer draws on. It annotates the text, and never splits it.
+
+    `at` is the place of its mark, in characters of the answer's whole text. One with
+    no place is what the text means by its number in square brackets.
+    """
+
+    kind: ClassVar[str] = "source"
+    number: int
+    url: str
+    title: str = ""
+    at: int | None = None
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """One that the model made. It is kept as a file of the answer's."""
+
+    kind: ClassVar[str] = "picture"
+    file_id: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
 class Trimmed:
     """Ours, not the model's: this answer was given without the chat's oldest turns."""
 
@@ -109,6 +147,9 @@ Content = (
     | Reasoning
     | Data
     | ToolCall
+    | Search
+    | Source
+    | Picture
     | Trimmed
     | LeftOut
     | Given
@@ -120,8 +161,12 @@ Content = (
 
 
 def fold(deltas: Iterable[Content]) -> list[Content]:
-    """Sum deltas into parts. Folding some first, then all, gives the same parts."""
+    """Sum deltas into parts. Folding some first, then all, gives the same parts.
+
+    Sources come last.
+    """
     runs: list[list[Content]] = []
+    sources: list[Content] = []
     calls: dict[int, list[Content]] = {}
     for delta in deltas:
         if isinstance(delta, ToolCall):
@@ -131,13 +176,22 @@ def fold(deltas: Iterable[Content]) -> list[Content]:
             calls[delta.index].append(delta)
         elif isinstance(delta, WasReasoning):
             _take_back_text(runs, delta.chars)
+        elif isinstance(delta, Source):
+            sources.append(delta)
         else:
             _append(runs, delta)
-    return [_sum(run) for run in runs]
+    return [_sum(run) for run in runs] + sources
+
+
+def continues(part: Content, delta: Content) -> bool:
+    """Whether a delta that comes right after this part belongs to it."""
+    return part.kind == delta.kind and (
+        not isinstance(delta, Picture | LeftOut | Unknown)
+    )
 
 
 def _append(runs: list[list[Content]], delta: Content) -> None:
-    if runs and runs[-1][0].kind == delta.kind and not isinstance(delta, Unknown):
+    if runs and continues(runs[-1][0], delta):
         runs[-1].append(delta)
     else:
         runs.append([delta])
@@ -163,6 +217,10 @@ def _sum(run: list[Content]) -> Content:
 def text_of(parts: Iterable[Content]) -> str:
     """The answer itself, without its reasoning or tool calls."""
     return "".join(part.text for part in parts if isinstance(part, Text | Data))
+
+
+def sources_of(parts: Iterable[Content]) -> list[Source]:
+    return [part for part in parts if isinstance(part, Source)]
 
 
 def split(content: Content, size: int) -> list[Content]:

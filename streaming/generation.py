@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from dataclasses import asdict, dataclass
 
@@ -14,18 +14,21 @@ from streaming.deltas import (
     Data,
     Given,
     LeftOut,
+    Picture,
     Text,
     ToolCall,
     Trimmed,
     WasReasoning,
 )
-from streaming.events import Finish, Receipt, Usage
+from streaming.events import Citation, Drawing, Finish, Pause, Receipt, Usage
 from streaming.intake import Intake
 from streaming.meter import Meter, UsageReport
 from streaming.prompt import Prompt
 from streaming.providers.base import Provider
 from streaming.reasons import Reason, StreamError
+from streaming.remedies import Remedy
 from streaming.rephrasing import Lessons, Rephrasing
+from streaming.sourcing import Sourcing
 from streaming.text import storable
 
 # After the finish these cost no words. An error that the provider reports still counts.
@@ -34,6 +37,8 @@ _HARMLESS_AFTER_FINISH = {
     Reason.TRUNCATED_RECORD,
     Reason.DEADLINE,
 }
+
+KeepPicture = Callable[[Drawing], Awaitable[Picture | None]]  # None if it is unreadable
 
 
 @dataclass(frozen=True)
@@ -56,15 +61,24 @@ class Generation:
         emit: Callable[[Content], None],
         *,
         double_escaped: bool = False,
+        keep_picture: KeepPicture | None = None,
     ) -> None:
         self.meter = Meter()
         self._provider = provider
         self._forms = Rephrasing(prompt)
         self._tuning = tuning
         self._emit = emit
-        is_json = prompt.schema is not None
-        self._intake = Intake(is_json=is_json, double_escaped=double_escaped)
+        self._keep_picture = keep_picture
+        self._pictures = 0
+        self._sourcing = Sourcing(prompt.sources, prompt.earlier_sources)
+        self._intake = Intake(
+            self._sourcing,
+            is_json=prompt.schema is not None,
+            double_escaped=double_escaped,
+        )
         self._spoke = False
+        self._is_speaking = False  # in reply to the latest request
+        self._pause: Pause | None = None
         self._has_answered = False  # with more than reasoning and blanks
         self._finish: Finish | None = None
 
@@ -96,6 +110,7 @@ class Generation:
             async with asyncio.timeout(self._tuning.total_seconds):
                 await self._provider.prepare()
                 await self._ask_until_it_is_taken()
+                await self._go_on_after_pauses()
         except TimeoutError:
             raise StreamError(Reason.DEADLINE, "total deadline") from None
         finally:
@@ -111,6 +126,15 @@ class Generation:
                 if self._spoke or self._finish or not self._forms.try_after(error):
                     raise
 
+    async def _go_on_after_pauses(self) -> None:
+        """A provider that searches by itself may break off a long turn."""
+        for _ in range(limits.PAUSES):
+            if self._pause is None:
+                return
+            self._forms.go_on_from(self._pause.blocks)
+            self._pause = self._finish = None
+            await self._ask_until_it_speaks()
+
     async def _ask_until_it_speaks(self) -> None:
         """A second answer would differ, so nothing is retried once one has begun."""
         for attempt in range(limits.ATTEMPTS - 1):
@@ -118,7 +142,7 @@ class Generation:
                 return await self._ask()
             except StreamError as error:
                 wait = error.retry_after
-                if self._spoke or self._finish or wait is None:
+                if self._is_speaking or self._finish or wait is None:
                     raise
                 if wait > limits.RETRY_AFTER_SECONDS:
                     raise
@@ -129,6 +153,7 @@ class Generation:
     async def _ask(self) -> None:
         prompt = self.prompt
         self.meter.asking(prompt)
+        self._is_speaking = False
         idle_seconds = self._tuning.idle_seconds
         if clock := reading_clock.get():  # so much of a silence may be our own
             idle_seconds += clock.seconds * limits.CROWDED_REST_TICKS
@@ -147,12 +172,17 @@ class Generation:
                         if not (self._finish and self._finish.reason):
                             self._finish = delta
                         deadline.allow(limits.TRAILER_SECONDS)
+                    elif isinstance(delta, Pause):
+                        self._pause = delta
                     else:
+                        if isinstance(delta, Drawing):
+                            deadline.allow(self._tuning.total_seconds)  # our own wait
+                            delta = await self._kept(delta)
                         self._hear(delta)
                         deadline.allow(idle_seconds)
         except StreamError as error:
             self.meter.request_id = error.request_id or self.meter.request_id
-            if not self._spoke:
+            if not self._is_speaking:
                 self.meter.refused()
             raise
         except TimeoutError:
@@ -164,7 +194,15 @@ class Generation:
             ending, self._finish = self._finish, None  # a refusal in all but its form
             raise StreamError(ending.reason or Reason.NO_ANSWER, ending.word or "")
 
-    def _hear(self, delta: Content) -> None:
+    async def _kept(self, drawing: Drawing) -> Picture | LeftOut:
+        self._pictures += 1
+        if self._pictures > limits.ANSWER_PICTURES:
+            raise StreamError(Reason.LENGTH, "too many pictures")
+        picture = await self._keep_picture(drawing) if self._keep_picture else None
+        return picture or LeftOut((Remedy.LOST_PICTURE.value,))
+
+    def _hear(self, delta: Content | Citation) -> None:
+        self._is_speaking = True
         if not self._spoke:
             self._spoke = True
             if self.prompt.trimmed:
@@ -173,6 +211,8 @@ class Generation:
                 self._emit(Given(tuple(map(asdict, portions))))
             if left_out := self._forms.left_out:
                 self._emit(LeftOut(tuple(map(str, left_out))))
+            for source in self._sourcing.opening():
+                self._emit(source)
         for content in self._intake.feed(delta):
             self.meter.heard(content)
             self._pass_on(content)
@@ -180,7 +220,7 @@ class Generation:
     def _pass_on(self, content: Content) -> None:
         if isinstance(content, WasReasoning):
             self._has_answered = False
-        elif isinstance(content, ToolCall) or (
+        elif isinstance(content, ToolCall | Picture) or (
             isinstance(content, Text | Data) and content.text.strip()
         ):
             self._has_answered = True

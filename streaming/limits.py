@@ -39,10 +39,29 @@ TOOLS_PER_SERVER = 200
 CALCULATOR_CHARS = 500
 CALCULATOR_DIGITS = 1000
 
+# The web.
+PROVIDER_SEARCHES = 5  # in one request; each adds about 10,000 tokens to its prompt
+PAUSES = 3  # after which a provider that is still searching is not asked to go on
+SOURCES = 300  # of an answer
+SOURCE_MARKS = 1000  # in its text
+URL_CHARS = 2000
+SOURCE_TITLE_CHARS = 200
+QUERY_CHARS = 400  # these two are Brave's
+QUERY_WORDS = 50
+SEARCH_RESULTS = 8
+SNIPPET_CHARS = 600
+SEARCH_SECONDS = 20
+SEARCH_REPLY_BYTES = 2 * MIB
+PAGE_BYTES = 20 * MIB  # as it travels, and again unpacked
+PAGE_SECONDS = 20  # for its download, with all redirects
+PAGE_REDIRECTS = 5
+
 # What a model sends.
 UPSTREAM_RECORD_BYTES = 4 * MIB  # some gateways send a whole answer as one event
+PICTURE_RECORD_BYTES = 32 * MIB  # a picture always comes as one
 ANSWER_CHARS = 1_000_000  # about twice the longest output that providers allow
 ANSWER_PARTS = 200
+ANSWER_PICTURES = 20
 ERROR_BODY_BYTES = 16 * KIB
 ERROR_DETAIL_CHARS = 2000
 REQUEST_ID_CHARS = 200

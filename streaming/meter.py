@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 
 from streaming import limits
-from streaming.deltas import Content
+from streaming.deltas import Content, Search
 from streaming.events import Usage
 from streaming.prompt import Prompt
 
@@ -43,10 +43,12 @@ class Meter:
         self._prompt: Prompt | None = None  # of an attempt that may be charged for
         self._reported: Usage | None = None
         self._unreported = 0.0  # tokens heard since the last report
+        self._searches = 0  # likewise
 
     def asking(self, prompt: Prompt) -> None:
         self._earlier = self.usage
         self._prompt, self._reported, self._unreported = prompt, None, 0.0
+        self._searches = 0
 
     def refused(self) -> None:
         """The attempt failed before its first word, which costs nothing unreported."""
@@ -56,10 +58,11 @@ class Meter:
         if self._first_token_ms is None:
             self._first_token_ms = round((time.monotonic() - self._started) * 1000)
         self._unreported += guess_tokens(content.text)
+        self._searches += isinstance(content, Search)
 
     def reported(self, usage: Usage) -> None:
         if usage != _NOTHING:  # which some servers send in place of a count
-            self._reported, self._unreported = usage, 0.0
+            self._reported, self._unreported, self._searches = usage, 0.0, 0
 
     @property
     def usage(self) -> UsageReport:
@@ -68,8 +71,9 @@ class Meter:
             usage = Usage(guess_input(self._prompt) if self._prompt else 0, 0)
             is_estimated = self._prompt is not None
         earlier = self._earlier
+        unreported = Usage(0, math.ceil(self._unreported), searches=self._searches)
         return UsageReport(
-            earlier.tokens + usage + Usage(0, math.ceil(self._unreported)),
+            earlier.tokens + usage + unreported,
             earlier.is_estimated or is_estimated,
             self._first_token_ms,
             self.request_id,

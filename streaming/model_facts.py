@@ -1,6 +1,6 @@
 """What is known about a model. None means that nobody has said."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import date
 from decimal import Decimal
 
@@ -17,6 +17,7 @@ class Prices:
     output: Decimal
     cached: Decimal | None = None
     cache_write: Decimal | None = None
+    search: Decimal = field(default=Decimal(0), kw_only=True)  # for a thousand
 
     def cost(self, usage: Usage) -> Decimal:
         cost = usage.input_tokens * self.input + usage.output_tokens * self.output
@@ -24,7 +25,7 @@ class Prices:
             cost += usage.cached_tokens * (self.cached - self.input)
         if self.cache_write is not None:
             cost += usage.cache_write_tokens * (self.cache_write - self.input)
-        return cost / 1_000_000
+        return cost / 1_000_000 + usage.searches * self.search / 1000
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from streaming import limits, talk
+from streaming.deltas import Source
 from streaming.documents import Document
 from streaming.library import Library, Material, Room
 from streaming.model_facts import ModelFacts
@@ -24,6 +25,11 @@ class Prompt:
     history: Sequence[Turn] = ()  # sent as far back as there is room
     instructions: str = ""
     tools: Sequence[Tool] = ()
+    searches: bool = False  # with the provider's own search
+    search_tools: Sequence[Tool] = ()  # ours, in case the provider refuses that
+    sources: Sequence[Source] = ()  # that the turn has come by so far
+    earlier_sources: Sequence[Source] = ()  # in results of earlier turns
+    paused: Sequence[dict[str, Any]] = ()  # the reply so far, to be gone on with
     schema: dict[str, Any] | None = None  # of the answer, which is then JSON
     sends_schema: bool = True  # in the request's own field, which some servers refuse
     output_tokens: int | None = None
@@ -138,6 +144,12 @@ class Prompt:
     def without_tools(self) -> "Prompt":
         library = replace(self.library, tools=())
         return replace(self, tools=(), library=library).refitted()
+
+    def without_provider_search(self) -> "Prompt":
+        tools = [*self.tools, *self.search_tools]
+        missed = set() if self.search_tools else {Remedy.NO_SEARCH}
+        changed = replace(self, searches=False, tools=tools, search_tools=())
+        return replace(changed, remedies=self.remedies | missed).refitted()
 
     def without_old_thoughts(self) -> "Prompt":
         """Signed reasoning is tied to all that came before it, which may change."""

@@ -13,11 +13,16 @@ class Remedy(StrEnum):
     NO_SCHEMA = "schema"
     NO_PARAMETERS = "parameters"
     NO_BLOCKED_QUESTIONS = "blocked-questions"
+    NO_SEARCH = "search"
 
     # These are only ever said. No refusal leads to them by name, and none is learned.
     SHORT_RESULTS = "results"
     REFUSED_TOOLS = "refused-tools"
     ABSENT_TOOLS = "absent-tools"
+    FAILED_SEARCH = "failed-search"
+    EMPTY_SEARCH = "empty-search"
+    LOST_PICTURE = "picture"
+    SURPLUS_SOURCES = "sources"
 
     # Things that we add of our own accord.
     NO_EXTRAS = "extras"  # the next two, and caching
@@ -26,6 +31,7 @@ class Remedy(StrEnum):
     NO_THOUGHTS = "thoughts"
 
     # The same request, spelled otherwise.
+    NO_PROVIDER_SEARCH = "provider-search"  # ours stands in, if there is one
     RESPONSES_API = "responses-api"
     COMPLETION_TOKENS = "completion-tokens"
     SIGNED_CALLS = "signed-calls"
@@ -37,7 +43,7 @@ MISSED = frozenset(
     {
         *(Remedy.NO_OLD_IMAGES, Remedy.NO_TOOLS, Remedy.NO_UNION_TOOLS),
         *(Remedy.NO_SCHEMA, Remedy.NO_PARAMETERS, Remedy.NO_BLOCKED_QUESTIONS),
-        *(Remedy.REFUSED_TOOLS, Remedy.ABSENT_TOOLS),
+        *(Remedy.REFUSED_TOOLS, Remedy.ABSENT_TOOLS, Remedy.NO_SEARCH),
     }
 )
 # Only the answer that met the refusal says so.

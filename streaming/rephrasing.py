@@ -4,9 +4,10 @@ A refusal that names its cause gets that cause's remedy. For any other we guess,
 kind of thing at a time, so that the answer goes without no more than it has to.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from streaming import limits
 from streaming.prompt import Prompt
@@ -21,6 +22,7 @@ _OPTIONAL = (
     *(Remedy.NO_SCHEMA, Remedy.NO_PARAMETERS),
 )
 _ALL_BUT_THE_WORDS = (*_OPTIONAL, Remedy.NO_OLD_IMAGES, Remedy.NO_TOOLS)
+_ONLY_SAID = {Remedy.REFUSED_TOOLS, Remedy.NO_SEARCH}  # they come with another lesson
 _UNIONS = {"oneOf", "allOf", "anyOf"}
 
 
@@ -59,6 +61,10 @@ class Rephrasing:
         self._guesses: list[Change] = []
         self._for_this_chat: set[Remedy] = set()
 
+    def go_on_from(self, blocks: Sequence[dict[str, Any]]) -> None:
+        """The form was taken, and its answer has paused."""
+        self.prompt = replace(self.prompt, paused=blocks)
+
     def try_after(self, error: StreamError) -> bool:
         """Move on to another form, or say that there is none."""
         self._refused.append(_form_of(self.prompt))
@@ -85,7 +91,8 @@ class Rephrasing:
         guessed = self.prompt.remedies - self._unguessed.remedies
         if _plainest in self._guesses or Remedy.NO_THOUGHTS in guessed:
             guessed = frozenset()  # the cause may be any of them, or gone by next time
-        named -= {Remedy.REFUSED_TOOLS}
+        named -= _ONLY_SAID
+        guessed -= _ONLY_SAID
         general = named - self._for_this_chat
         too_long = self._too_long
         if self.prompt.tokens < self._unguessed.tokens and self._guesses[-1] in _CUTS:
@@ -140,7 +147,7 @@ def with_remedies(prompt: Prompt, remedies: Iterable[Remedy]) -> Prompt:
     """It notes only those that change something, so an answer's note is true."""
     for remedy in remedies:
         if remedy not in prompt.remedies and (changed := _changed(prompt, remedy)):
-            prompt = replace(changed, remedies=prompt.remedies | {remedy})
+            prompt = replace(changed, remedies=changed.remedies | {remedy})
     return prompt
 
 
@@ -151,7 +158,12 @@ def _changed(prompt: Prompt, remedy: Remedy) -> Prompt | None:
             has_images = has_images or prompt.library.has_pictures
             return prompt.without_old_images() if has_images else None
         case Remedy.NO_TOOLS:
+            if prompt.searches:
+                prompt = replace(prompt, search_tools=()).without_provider_search()
+                return prompt.without_tools()
             return prompt.without_tools() if prompt.tools else None
+        case Remedy.NO_PROVIDER_SEARCH:
+            return prompt.without_provider_search() if prompt.searches else None
         case Remedy.NO_UNION_TOOLS:
             plain = [t for t in prompt.tools if not _UNIONS & t.parameters.keys()]
             has_unions = len(plain) < len(prompt.tools)
@@ -194,6 +206,7 @@ _CUTS = (Prompt.halved, _without_history, _plainest)
 _GUESSES: tuple[Change, ...] = (
     partial(with_remedies, remedies=_OPTIONAL),
     partial(with_remedies, remedies=[Remedy.NO_OLD_IMAGES]),
+    partial(with_remedies, remedies=[Remedy.NO_PROVIDER_SEARCH]),
     Prompt.halved,
     partial(with_remedies, remedies=[Remedy.NO_TOOLS]),
     partial(with_remedies, remedies=_ALL_BUT_THE_WORDS),  # there may be two causes

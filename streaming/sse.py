@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from streaming.reasons import Reason, StreamError
@@ -25,10 +25,16 @@ def encode(line: str) -> bytes:
 
 
 class Decoder:
-    """Turns bytes, cut anywhere, into records, holding at most `record_bytes`."""
+    """Turns bytes, cut anywhere, into records, holding at most `record_bytes`.
 
-    def __init__(self, record_bytes: int) -> None:
-        self._limit = record_bytes
+    When a record outgrows that, `larger_limit` may allow it more, given its start.
+    """
+
+    def __init__(
+        self, record_bytes: int, larger_limit: Callable[[str], int] = lambda _: 0
+    ) -> None:
+        self._limit = self._usual_limit = record_bytes
+        self._larger_limit = larger_limit
         self._utf8 = codecs.getincrementaldecoder("utf-8")()
         self._at_start = True
         self._after_cr = False  # a CRLF may be split between two chunks
@@ -76,8 +82,11 @@ class Decoder:
             raise StreamError(Reason.INVALID_UTF8) from None
 
     def _hold(self, piece: bytes, *, ends_line: bool) -> None:
-        if self.carry + len(piece) > self._limit:
-            raise StreamError(Reason.OVERSIZED_RECORD)
+        if (size := self.carry + len(piece)) > self._limit:
+            start = "".join([*self._data, *self._line, piece.decode(errors="replace")])
+            if size > (larger := self._larger_limit(start)):
+                raise StreamError(Reason.OVERSIZED_RECORD)
+            self._limit = larger
         try:
             self._line.append(self._utf8.decode(piece, ends_line))
         except UnicodeDecodeError:
@@ -109,4 +118,5 @@ class Decoder:
     def _end_record(self) -> Record | None:
         event, data = self._event, self._data
         self._event, self._data, self._record_bytes = "", [], 0
+        self._limit = self._usual_limit
         return Record(event or "message", "\n".join(data)) if data else None

@@ -20,6 +20,7 @@ from tests.support.services import Redis
 from tests.support.shared import SharedSite
 from tests.support.staff import admin, quick_passwords, reviewer  # noqa: F401
 from tests.support.tab import Tab
+from tests.support.web import public_web, web  # noqa: F401
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 

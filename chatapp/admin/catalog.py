@@ -23,6 +23,7 @@ from chatapp.web.access import user_of
 from streaming import limits
 from streaming.reasons import StreamError
 
+_SEARCH_FIELDS = ["searches", "search_price"]
 _DELETING_OPENS = _(
     "This deletes only the rules. While its provider offers all its models, everyone "
     "can then use the model. To withdraw a model, untick “Enabled”."
@@ -96,7 +97,7 @@ class Providers(Testable):
             connection = ["address", "key_state"]
         elif obj:
             connection += ["key_state", "drop_key"]
-        return ["name", *connection, "is_enabled", "offers_all"]
+        return ["name", *connection, "is_enabled", "offers_all", *_SEARCH_FIELDS]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["name", "address", "key_state"] if obj else []

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from chatapp.catalog import keys, validation
+from chatapp.catalog import keys, searching, validation
 from chatapp.catalog.models import LOCAL, Parameter
 from chatapp.catalog.offers import Offer
 from chatapp.stale_forms import ChangesOnly
@@ -32,7 +32,11 @@ class GroupCheckboxes(forms.CheckboxSelectMultiple):
         js = [forms.Script("review/added-checkbox.js", type="module")]
 
 
-class ProviderForm(ChangesOnlyForm):
+class KeyedForm(ChangesOnlyForm):
+    """For a row with a `sealed_key`, which belongs to its URL."""
+
+    url_field: ClassVar[str]
+
     key = forms.CharField(
         label=_("API key"),
         required=False,
@@ -40,7 +44,31 @@ class ProviderForm(ChangesOnlyForm):
         validators=[validation.check_key],
         help_text=_("It is never shown again. Leave it blank to keep the stored one."),
     )
+
+    def clean(self) -> None:
+        super().clean()
+        data, row = self.cleaned_data, self.instance
+        stored_url = getattr(row, self.url_field)
+        if data.get("key") or data.get("drop_key"):
+            row.sealed_key = keys.seal(data.get("key", ""))
+        elif row.sealed_key and data.get(self.url_field, stored_url) != stored_url:
+            # Or whoever may edit this could have the key sent to a server of theirs.
+            self.add_error("key", gettext("For a new URL, enter the key again."))
+
+
+class ProviderForm(KeyedForm):
+    url_field = "base_url"
+
     drop_key = forms.BooleanField(label=_("Remove the stored key"), required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if "searches" not in self.fields:  # it may only be viewed
+            return
+        menu: Any = self.fields["searches"].widget
+        menu.choices = [("unknown", _("Automatic")), *menu.choices[1:]]
+        usual_price = searching.known_search(self.instance)[1]
+        self.fields["search_price"].widget.attrs["placeholder"] = usual_price
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
@@ -51,15 +79,6 @@ class ProviderForm(ChangesOnlyForm):
     def clean_base_url(self) -> str:
         protocol = self.cleaned_data.get("protocol", "openai")
         return validation.checked_base_url(self.cleaned_data["base_url"], protocol)
-
-    def clean(self) -> None:
-        super().clean()
-        data, row = self.cleaned_data, self.instance
-        if data.get("key") or data.get("drop_key"):
-            row.sealed_key = keys.seal(data.get("key", ""))
-        elif row.sealed_key and data.get("base_url", row.base_url) != row.base_url:
-            # Or whoever may edit this could have the key sent to a server of theirs.
-            self.add_error("key", gettext("For a new URL, enter the key again."))
 
 
 class KnownFactsForm(ChangesOnlyForm):

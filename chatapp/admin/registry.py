@@ -4,7 +4,15 @@ from allauth.account.admin import EmailAddress
 from allauth.socialaccount.admin import SocialAccount, SocialApp, SocialToken
 from django.contrib import admin
 
-from chatapp.admin import allowances, catalog, groups, records, tool_servers, users  # noqa: F401
+from chatapp.admin import (  # noqa: F401
+    allowances,
+    catalog,
+    groups,
+    records,
+    search_engines,
+    tool_servers,
+    users,
+)
 
 # Nothing here sends email, and single sign-on is set up in the environment.
 admin.site.unregister([EmailAddress, SocialAccount, SocialApp, SocialToken])

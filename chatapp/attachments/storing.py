@@ -14,7 +14,7 @@ from chatapp.accounts.models import User
 from chatapp.attachments.finding import file_term
 from chatapp.attachments.models import Attachment, Passage
 from chatapp.attachments.reading import read_upload
-from chatapp.attachments.results import CleanImage, Piece
+from chatapp.attachments.results import Caveat, CleanImage, Piece
 from streaming.documents import Unit, tokens_in
 from streaming.text import storable
 
@@ -24,30 +24,40 @@ def store(
 ) -> Attachment:
     """A ValidationError says why it is refused."""
     content = read_upload(owner.id, name, upload, language)
-    file = Attachment(owner=owner, name=storable(name)[-limits.FILE_NAME_CHARS :])
-    file.caveats = [list(caveat) for caveat in content.caveats]
-    pieces: Sequence[Piece] = ()
     if isinstance(content, CleanImage):
-        pictures = dict(enumerate(content.tiles, 1))
-        file.is_image, file.file = True, ContentFile(content.jpeg, name="upload")
-        file.unit, file.page_count = Unit.TILE, len(pictures) or 1
-    else:
-        pieces = content.pieces
-        pictures = {piece.page: piece.jpeg for piece in pieces if piece.jpeg}
-        file.is_image, file.file = False, upload
-        file.unit, file.page_count = content.unit, pieces[-1].page
-        file.passage_count = len(pieces)
-        file.text_tokens = sum(tokens_in(piece.text) for piece in pieces)
-    file.pictured = list(pictures)
-    file.save()
-    _store_contents(file, pieces, pictures)
+        return keep_image(owner.id, name, content)
+    pieces = content.pieces
+    file = _new_file(owner.id, name, content.caveats)
+    file.is_image, file.file = False, upload
+    file.unit, file.page_count = content.unit, pieces[-1].page
+    file.passage_count = len(pieces)
+    file.text_tokens = sum(tokens_in(piece.text) for piece in pieces)
+    _save(file, pieces, {piece.page: piece.jpeg for piece in pieces if piece.jpeg})
     return file
 
 
-def _store_contents(
+def keep_image(owner_id: int, name: str, image: CleanImage) -> Attachment:
+    file = _new_file(owner_id, name, image.caveats)
+    file.is_image, file.file = True, ContentFile(image.jpeg, name="upload")
+    file.unit, file.page_count = Unit.TILE, len(image.tiles) or 1
+    _save(file, (), dict(enumerate(image.tiles, 1)))
+    return file
+
+
+def _new_file(owner_id: int, name: str, caveats: Sequence[Caveat]) -> Attachment:
+    return Attachment(
+        owner_id=owner_id,
+        name=storable(name)[-limits.FILE_NAME_CHARS :],
+        caveats=[list(caveat) for caveat in caveats],
+    )
+
+
+def _save(
     file: Attachment, pieces: Sequence[Piece], pictures: Mapping[int, bytes]
 ) -> None:
     """Its id is told to nobody until this is done."""
+    file.pictured = list(pictures)
+    file.save()
     for page, jpeg in pictures.items():
         file.picture_path(page).write_bytes(jpeg)
     for start in range(0, len(pieces), limits.PASSAGES_PER_WRITE):

@@ -16,6 +16,7 @@ from chatapp.accounts.models import User
 from chatapp.catalog import source
 from chatapp.catalog.models import LOCAL, ModelProfile, Provider, environment_names
 from chatapp.catalog.offers import Offer
+from chatapp.catalog.searching import provider_search_price
 from chatapp.spending import ledger
 from streaming.model_names import everyday_model
 from streaming.providers.local import Local
@@ -87,6 +88,7 @@ class Menu:
         if provider.offers_all and not (listed or profiles):
             self.problems.append(its.problem())
         today = timezone.now().date()
+        search_price = provider_search_price(provider)
         for name, facts in its.facts(dict.fromkeys([*listed, *profiles])).items():
             profile = profiles.get(name) or ModelProfile(name=name)
             is_allowed = getattr(profile, "is_allowed", True)
@@ -95,7 +97,7 @@ class Menu:
                 is_dropped or facts.is_shut_down(today)
             ) and name not in its.named
             if (is_allowed or self._of_anyone) and not is_gone:
-                yield Offer(provider.name, its.provider, profile, facts)
+                yield Offer(provider.name, its.provider, profile, facts, search_price)
 
 
 def in_use() -> list[Provider]:

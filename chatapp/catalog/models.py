@@ -14,6 +14,7 @@ from chatapp import limits
 from chatapp.catalog import keys
 from streaming.providers.protocols import PROTOCOLS
 from streaming.tools.mcp_server import McpServer
+from streaming.web.engines import BRAVE, BRAVE_URL, SEARXNG, Engine
 
 LOCAL = "local"
 
@@ -65,6 +66,16 @@ class Provider(models.Model):
         default=True,
         help_text=_("Otherwise, only those that you add under Models."),
     )
+    searches = models.BooleanField(
+        _("use its own web search"),
+        null=True,
+        blank=True,
+        help_text=_(
+            "Automatic means yes for OpenAI, Anthropic and OpenRouter. With no, its "
+            "models use the site's search engine, if there is one."
+        ),
+    )
+    search_price = _price(_("price of 1,000 searches"))
 
     class Meta:
         ordering = ["id"]
@@ -224,3 +235,38 @@ class ToolServer(models.Model):
         names = self.safe.replace(",", " ").split()
         safe = [name.removeprefix(f"{self.name}__") for name in names]
         return McpServer(self.name, self.url, json.loads(headers or "{}"), safe=safe)
+
+
+class SearchEngine(models.Model):
+    """For the models whose providers do not search. One is enabled at a time."""
+
+    kind = models.CharField(
+        _("kind"),
+        max_length=16,
+        choices=[(SEARXNG, "SearXNG"), (BRAVE, "Brave")],
+        default=SEARXNG,
+    )
+    url = models.CharField(
+        _("URL"),
+        max_length=limits.BASE_URL_CHARS,
+        blank=True,
+        help_text=_(
+            "SearXNG's, without /search. Its settings must have json among "
+            "search.formats. For Brave, leave this blank."
+        ),
+    )
+    sealed_key = models.TextField(editable=False)
+    is_enabled = models.BooleanField(_("enabled"), default=True)
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name = _("search engine")
+        verbose_name_plural = _("search engines")
+
+    def __str__(self) -> str:
+        return self.get_kind_display()
+
+    def as_engine(self) -> Engine | None:
+        """None if its key can no longer be decrypted."""
+        key = keys.unseal(self.sealed_key)
+        return None if key is None else Engine(self.kind, self.url or BRAVE_URL, key)

@@ -27,6 +27,7 @@ class Offer:
     provider: Provider
     profile: ModelProfile
     facts: ModelFacts
+    search_price: Decimal | None = None  # of its provider's own search, if that is used
 
     @property
     def name(self) -> str:
@@ -55,6 +56,10 @@ class Offer:
     def takes_tools(self) -> bool:
         said = _first(self.profile.takes_tools, self.facts.takes_tools)
         return said is not False and self.source != LOCAL
+
+    @property
+    def has_own_search(self) -> bool:
+        return self.search_price is not None and self.takes_tools
 
     @property
     def takes_schemas(self) -> bool:
@@ -108,7 +113,7 @@ class Offer:
     @property
     def tariff(self) -> Tariff:
         longest = self.profile.output_tokens or stream_limits.OUTPUT_TOKENS
-        return Tariff(self.prices, longest)
+        return Tariff(self.prices, longest, self.search_price or Decimal(0))
 
     def prompt(self, question: str) -> Prompt:
         """For a question of our own, outside any chat."""

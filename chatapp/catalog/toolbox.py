@@ -2,12 +2,13 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 
 from chatapp import limits
 from chatapp.catalog.listing import Listing
@@ -15,6 +16,19 @@ from chatapp.catalog.models import ToolServer
 from streaming.tools import builtin
 from streaming.tools.base import Tool
 from streaming.tools.mcp_server import McpServer
+
+_LABELS = {
+    "current_time": gettext_noop("Clock"),
+    "calculator": gettext_noop("Calculator"),
+}
+
+
+class Switch(NamedTuple):
+    """For one of our own tools, or for all of a server's."""
+
+    value: str  # which chats store: the tool's name, or the server's prefix
+    label: str
+    description: str
 
 
 class Toolbox:
@@ -33,7 +47,7 @@ class Toolbox:
         return {t.name: t for t in (*builtin.TOOLS, *listed) if uses[t.name] < 2}
 
     def picked(self, names: Collection[str]) -> dict[str, Tool]:
-        """Those of a chat's tools that are on offer. It waits for their servers."""
+        """What these switches and names stand for. It waits for their servers."""
         for listing in self._refresh_listings_of(names):
             listing.wait()
         return self._known(names)
@@ -44,11 +58,25 @@ class Toolbox:
             await asyncio.wrap_future(listing.refresh())
         return self._known(names)
 
-    def unreachable(self) -> list[str]:
-        return [it.name for it in self._listings.values() if not it.last_good]
+    def lacks_any(self, names: Collection[str]) -> bool:
+        servers = {prefix for prefix, it in self._listings.items() if it.last_good}
+        return not set(names) <= servers | self._known(names).keys()
+
+    def switches(self) -> list[Switch]:
+        self.current()
+        own = [
+            Switch(tool.name, gettext(_LABELS[tool.name]), gettext(tool.description))
+            for tool in builtin.TOOLS
+        ]
+        return own + [
+            Switch(prefix, listing.name, _summary(prefix, listing.last_good))
+            for prefix, listing in self._listings.items()
+        ]
 
     def _known(self, names: Collection[str]) -> dict[str, Tool]:
-        return {name: tool for name, tool in self.current().items() if name in names}
+        servers = [it for prefix, it in self._listings.items() if prefix in names]
+        wanted = {*names, *(tool.name for it in servers for tool in it.last_good)}
+        return {name: tool for name, tool in self.current().items() if name in wanted}
 
     def _refresh_listings_of(self, names: Collection[str]) -> list[Listing[Tool]]:
         """All begin at once, so that the waits for them do not add up."""
@@ -62,9 +90,12 @@ class Toolbox:
         return listings
 
 
-def description(tool: Tool) -> str:
-    """For the reader. Only our own tools have translations."""
-    return gettext(tool.description) if tool in builtin.TOOLS else tool.description
+def _summary(prefix: str, tools: Sequence[Tool]) -> str:
+    if not tools:
+        return gettext("This server has not answered.")
+    names = ", ".join(tool.name.removeprefix(prefix) for tool in tools)
+    asks = not all(tool.is_safe for tool in tools)
+    return gettext("Asks you first.") + f" {names}" if asks else names
 
 
 def warm_up() -> None:

@@ -78,8 +78,9 @@ def begin(call: Call) -> bool:
 
 
 def finish(call: Call, result: Result) -> None:
-    text, is_error, quotes = result
+    text, is_error, quotes, sources = result
     changes = {"result": text, "is_error": is_error, "quotes": list(quotes)}
+    changes["sources"] = [[it.number, it.url, it.title] for it in sources]
     _change(call, [CallState.RUNNING], state=CallState.DONE, **changes)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.core.serializers.json import DjangoJSONEncoder
+from django.urls import reverse
 
 from chatapp import limits
 from chatapp.accounts.models import User
@@ -18,9 +19,11 @@ from streaming.deltas import (
     Content,
     Given,
     LeftOut,
+    Picture,
     Problem,
     ProviderState,
     Reasoning,
+    Source,
     ToolCall,
     Unknown,
 )
@@ -144,6 +147,10 @@ def _part(part: Content) -> dict[str, Any]:
             return exported | {"ms": ms}
         case ToolCall(index=index, id=id_, name=name):
             return exported | {"index": index, "id": id_, "name": name}
+        case Source(number=number, url=url, title=title, at=at):
+            return exported | {"number": number, "url": url, "title": title, "at": at}
+        case Picture(file_id=file_id):
+            return exported | {"url": reverse("attachment", args=[file_id])}
         case LeftOut(omissions=omissions):
             return exported | {"omissions": omissions}
         case Given(files=files):

@@ -74,7 +74,7 @@ class Conversation(models.Model):
     time_zone = models.CharField(max_length=64, default="UTC")  # of its latest request
     instructions = models.TextField(blank=True)
     schema = models.TextField(blank=True)  # with one, answers are JSON
-    tools = models.JSONField(default=list)  # their names
+    tools = models.JSONField(default=list)  # the switches that are on, or tools' names
     allowed_tools = models.JSONField(default=list)  # those that no longer ask first
     parameters = models.JSONField(default=dict)  # each goes to the models that allow it
     pinned = models.BooleanField(default=False)
@@ -224,6 +224,7 @@ class Call(models.Model):
     result = models.TextField(blank=True)
     is_error = models.BooleanField(default=False)
     quotes = models.JSONField(default=list)  # which passages of files the result holds
+    sources = models.JSONField(default=list)  # [number, url, title] for each web page
 
     class Meta:
         ordering = ["number"]
@@ -233,6 +234,10 @@ class Call(models.Model):
 
     def __str__(self) -> str:
         return f"Call {self.number} of message {self.answer_id}"
+
+    @property
+    def found(self) -> list[deltas.Source]:
+        return [deltas.Source(*source) for source in self.sources]
 
     @cached_property
     def part(self) -> deltas.ToolCall:

@@ -3,24 +3,23 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
 from chatapp import limits
 from chatapp.attachments.models import Attachment
-from chatapp.catalog import lessons
+from chatapp.catalog import lessons, searching
 from chatapp.catalog.models import Parameter
 from chatapp.catalog.offers import Offer
-from chatapp.chat import file_tools
 from chatapp.chat.loading import messages_by_id
 from chatapp.chat.models import Call, CallState, Conversation, Message, Role
 from chatapp.chat.shelf import Shelf, pictures_of
 from chatapp.chat.tree import Tree
 from chatapp.chat.turns import Question
 from streaming import limits as stream_limits
-from streaming.deltas import ProviderState
+from streaming.deltas import ProviderState, Source, sources_of
 from streaming.prompt import Prompt
 from streaming.reasons import Reason
 from streaming.remedies import Remedy
@@ -41,6 +40,8 @@ _TILES = (
     '(The image "{}" is cut into {} tiles, which are in order and overlap a little.)'
 )
 
+_DRAWN = "(I made a picture here, which I cannot see again.)"
+
 # With no clock, which would make every request miss the provider's cache.
 _TODAY = "Today's date is {:%a, %Y-%m-%d}."
 
@@ -57,12 +58,24 @@ _NO_RESULT: dict[str, str] = {
 _Said = tuple[Message, Turn]
 
 
-def prompt_for(answer_id: int, offer: Offer, tools: Sequence[Tool]) -> Prompt:
+class Equipment(NamedTuple):
+    picked: Sequence[Tool] = ()
+    for_files: Sequence[Tool] = ()  # offered only if a file does not fit
+    for_search: Sequence[Tool] = ()  # offered only if the provider does not search
+    lacks_some: bool = False  # of those that were picked
+
+    @property
+    def by_name(self) -> dict[str, Tool]:
+        return {t.name: t for t in (*self.picked, *self.for_files, *self.for_search)}
+
+
+_NO_TOOLS = Equipment()
+
+
+def prompt_for(answer_id: int, offer: Offer, equipment: Equipment) -> Prompt:
     answer = Message.objects.select_related("conversation__owner").get(id=answer_id)
-    prompt = prompt_after(answer.conversation, answer.parent_id, offer, tools=tools)
-    if set(answer.conversation.tools) - {tool.name for tool in tools}:
-        return replace(prompt, remedies=prompt.remedies | {Remedy.ABSENT_TOOLS})
-    return prompt
+    chat, parent_id = answer.conversation, answer.parent_id
+    return prompt_after(chat, parent_id, offer, equipment=equipment)
 
 
 def prompt_after(
@@ -70,7 +83,7 @@ def prompt_after(
     parent_id: int | None,
     offer: Offer,
     *,
-    tools: Sequence[Tool] = (),
+    equipment: Equipment = _NO_TOOLS,
     question: Question | None = None,
 ) -> Prompt:
     """For an answer under that message, or under a question that is not yet stored."""
@@ -86,9 +99,7 @@ def prompt_after(
     questions = [turn.text for turn in reversed(turns) if turn.role == Role.USER]
     library = replace(
         shelf.library(questions[:2], offer.context_tokens),
-        tools=[
-            t for t in tools if t.name in file_tools.DESCRIPTIONS and offer.takes_tools
-        ],
+        tools=equipment.for_files if offer.takes_tools else (),
         shows_pictures=offer.takes_images,
     )
 
@@ -109,7 +120,11 @@ def prompt_after(
         question=turns[asked_at:],
         history=turns[:asked_at],
         instructions="\n\n".join(filter(None, instructions)),
-        tools=[tool for tool in tools if tool.name not in file_tools.DESCRIPTIONS],
+        tools=equipment.picked,
+        searches=any(name in chat.tools for name in searching.SWITCHES),
+        search_tools=equipment.for_search,
+        sources=[] if question else _sources_of_turn(past),
+        earlier_sources=[s for message, _ in past for s in _found_by(message)],
         library=library,
         images=shelf.images(),
         schema=json.loads(schema) if schema else None,
@@ -120,8 +135,12 @@ def prompt_after(
         facts=offer.facts,
         remedies=frozenset(_left_out(past, kept, offer)),
     )
+    if equipment.lacks_some:
+        prompt = replace(prompt, remedies=prompt.remedies | {Remedy.ABSENT_TOOLS})
     if not offer.takes_tools:
         prompt = with_remedies(prompt, [Remedy.NO_TOOLS])
+    if not (offer.has_own_search and searching.SEARCH in chat.tools):
+        prompt = with_remedies(prompt, [Remedy.NO_PROVIDER_SEARCH])
     learned = lessons.recall(offer.key, _set_up(chat))
     return learned.applied_to(prompt.fitted(offer.context_tokens))
 
@@ -145,10 +164,24 @@ def _parameters(chat: Conversation, offer: Offer) -> dict[str, Any]:
     }
 
 
+def _sources_of_turn(past: list[_Said]) -> list[Source]:
+    """Of the rounds and cut answers since the last question."""
+    sources: list[Source] = []
+    for message, _ in past:
+        own = sources_of(message.content) + _found_by(message)
+        sources = [] if message.role == Role.USER else sources + own
+    return sources
+
+
+def _found_by(message: Message) -> list[Source]:
+    return [source for call in message.calls.all() for source in call.found]
+
+
 def _left_out(past: list[_Said], kept: list[_Said], offer: Offer) -> Iterator[Remedy]:
     if len(kept) < len(past):
         yield Remedy.NO_BLOCKED_QUESTIONS
-    files = (file for message, _ in kept for file in message.attachments.all())
+    questions = (message for message, _ in kept if message.role == Role.USER)
+    files = (file for message in questions for file in message.attachments.all())
     if not offer.takes_images and any(file.is_image for file in files):
         yield Remedy.NO_OLD_IMAGES
 
@@ -210,7 +243,9 @@ def _messages_back_from(chat: Conversation, last_id: int) -> Iterator[Message]:
 def _turn(role: str, text: str, files: Iterable[Attachment], offer: Offer) -> Turn:
     notes, images, file_ids = [], [], []
     for file in files:
-        if not file.is_image:
+        if role == Role.ASSISTANT:  # providers take images only from the user
+            notes.append(_DRAWN)
+        elif not file.is_image:
             file_ids.append(str(file.id))
         elif offer.takes_images and (pictures := pictures_of(file)):
             images += pictures

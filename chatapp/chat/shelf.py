@@ -9,7 +9,7 @@ from pathlib import Path
 from chatapp import limits
 from chatapp.attachments.finding import find
 from chatapp.attachments.models import Attachment, Passage
-from chatapp.chat.models import Conversation, Message
+from chatapp.chat.models import Conversation, Message, Role
 from chatapp.chat.tree import Tree
 from streaming import documents
 from streaming import limits as stream_limits
@@ -108,7 +108,9 @@ def _as_pictures(image: Attachment) -> Document:
 def _attached_up_to(chat: Conversation, last_id: int | None) -> list[Attachment]:
     if last_id is None:
         return []
-    links = Message.attachments.through.objects.filter(message__conversation=chat)
+    links = Message.attachments.through.objects.filter(
+        message__conversation=chat, message__role=Role.USER
+    )
     in_order = links.select_related("attachment").order_by(
         "message", "attachment__created_at"
     )

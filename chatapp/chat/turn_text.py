@@ -1,8 +1,14 @@
 """The text of a whole turn: an answer with its tool rounds and continuations."""
 
+from collections.abc import Sequence
+
+from django.utils.translation import gettext
+
 from chatapp.chat import long_texts
 from chatapp.chat.models import Message, Role, Status
-from streaming.deltas import text_of
+from streaming.deltas import Source, sources_of, text_of
+from streaming.fences import with_fence_closed
+from streaming.source_list import as_markdown
 from streaming.turn import Answer, join_answers
 
 
@@ -12,8 +18,18 @@ def turn_text(message: Message) -> str:
         Answer(each.content, is_cut=each.status != Status.COMPLETE)
         for each in _turn_up_to(message)
     ]
+    owner_id = message.conversation.owner_id
     plain = "".join(text_of(answer.content) for answer in answers)
-    return long_texts.tidy(message.conversation.owner_id, join_answers, answers, plain)
+    text = long_texts.tidy(owner_id, join_answers, answers, plain)
+    sources = [source for answer in answers for source in sources_of(answer.content)]
+    if not sources:
+        return text
+    text = long_texts.tidy(owner_id, with_fence_closed, text, text)
+    return f"{text.rstrip()}\n\n{source_list(sources)}"
+
+
+def source_list(sources: Sequence[Source]) -> str:
+    return "\n\n".join([gettext("Sources:"), as_markdown(sources)])
 
 
 def _turn_up_to(message: Message) -> list[Message]:

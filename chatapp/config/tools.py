@@ -1,4 +1,4 @@
-"""MCP servers, from a file in the form that other MCP clients use."""
+"""The search engine, and MCP servers from a file in the form that other clients use."""
 
 import json
 from collections import Counter
@@ -8,7 +8,7 @@ from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
-from chatapp.config.environment import text
+from chatapp.config.environment import http_url, text
 from streaming.tools.mcp_server import McpServer
 
 _NAME = "CHAT_MCP_CONFIG"
@@ -20,6 +20,16 @@ _FIELDS = {
     "args": (list, "a list of strings"),
     "safe": (list, "a list of tools' names"),
 }
+
+
+def search_url() -> str:
+    return checked_search_url(url) if (url := text("CHAT_SEARCH_URL")) else ""
+
+
+def checked_search_url(url: str) -> str:
+    url = url.rstrip("/").removesuffix("/search")
+    http_url("CHAT_SEARCH_URL", url, "http://localhost:8888")
+    return url
 
 
 def mcp_servers() -> list[McpServer]:

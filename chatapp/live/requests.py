@@ -1,6 +1,6 @@
 """What any caller can ask for, and the rules that a request must meet."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any
@@ -60,6 +60,7 @@ class AnswerRequest:
     text: str | None = None
     file_ids: Collection[UUID] = ()
     effort: str | None = None  # it stays with the chat. Blank means the model's own
+    tools: Sequence[str] | None = None  # these stay too
     time_zone: str = "UTC"
 
     def key(self, user: User) -> UUID:
@@ -109,6 +110,8 @@ def choose_offer(user: User, key: str, usual: str = "") -> Offer:
 
 def _take_choices(chat: Conversation, request: AnswerRequest) -> None:
     chat.time_zone = request.time_zone
+    if request.tools is not None:
+        chat.tools = list(request.tools)
     if request.effort is not None:
         chosen = chat.parameters | {Parameter.REASONING_EFFORT.value: request.effort}
         chat.parameters = {name: value for name, value in chosen.items() if value != ""}

@@ -2,8 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -11,14 +9,12 @@ from django.db import transaction
 from chatapp import limits
 from chatapp.catalog import menu
 from chatapp.catalog.offers import Offer
-from chatapp.catalog.toolbox import Toolbox
-from chatapp.chat import calls, file_tools, titles, turns
+from chatapp.chat import calls, titles, turns
 from chatapp.chat.calls import Verdict
 from chatapp.chat.ending import end_answer
 from chatapp.chat.models import CallState, Message
 from chatapp.live.database import Database
 from chatapp.spending import allowances, ledger
-from streaming import limits as stream_limits
 from streaming.deltas import ToolCall
 from streaming.generation import Outcome
 from streaming.meter import UsageReport, guess_input
@@ -27,45 +23,6 @@ from streaming.reasons import Reason
 from streaming.structured.validation import problem_with_value
 from streaming.tools.base import Result, Tool, arguments_in
 from streaming.tools.wording import Failure
-
-
-async def tools_for(
-    database: Database, answer_id: int, offer: Offer
-) -> dict[str, Tool]:
-    """Also for a model that takes none: another may have left calls to run."""
-    names, toolbox = await database.run_with_retry(_picked_for, answer_id)
-    picked = await toolbox.picked_async(names) if toolbox else {}
-    allowed = await database.run_with_retry(_allowed, answer_id) if picked else []
-    picked |= {n: replace(t, is_safe=True) for n, t in picked.items() if n in allowed}
-    return picked | {
-        name: _file_tool(name, database, answer_id, offer)
-        for name in file_tools.DESCRIPTIONS
-    }
-
-
-def _file_tool(name: str, database: Database, answer_id: int, offer: Offer) -> Tool:
-    """The prompt offers it only if a file does not fit."""
-    fifth = offer.context_tokens // 5 * stream_limits.BYTES_PER_TOKEN
-    most_bytes = min(fifth, stream_limits.TOOL_RESULT_CHARS * 9 // 10)
-
-    async def work(arguments: dict[str, Any]) -> Result:
-        return await database.run_with_retry(
-            file_tools.run, answer_id, name, arguments, most_bytes
-        )
-
-    return Tool(name, *file_tools.DESCRIPTIONS[name], is_safe=True, work=work)
-
-
-def _picked_for(answer_id: int) -> tuple[list[str], Toolbox | None]:
-    rows = Message.objects.values_list("conversation__tools", "conversation__owner")
-    names, owner_id = rows.get(id=answer_id)
-    return names, Toolbox(owner_id) if names else None
-
-
-def _allowed(answer_id: int) -> list[str]:
-    rows = Message.objects.values_list("conversation__allowed_tools", flat=True)
-    names: list[str] = rows.get(id=answer_id)
-    return names
 
 
 async def run_due_calls(

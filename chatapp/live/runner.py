@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from dataclasses import replace
+from functools import partial
 
 from django.conf import settings
 
@@ -12,8 +13,9 @@ from chatapp.catalog.offers import Offer
 from chatapp.chat import prompts
 from chatapp.chat.calls import Verdict
 from chatapp.chat.models import Message
-from chatapp.live import metrics, rounds
+from chatapp.live import metrics, pictures, rounds
 from chatapp.live.database import Database, log_failure
+from chatapp.live.equipment import equipment_for
 from chatapp.live.outbox import Outbox
 from streaming.clock import Clock, reading_clock
 from streaming.deltas import (
@@ -82,10 +84,10 @@ class Runner:
         reading_clock.set(clock)
         answer_id, offer, database = self._answer_id, self._offer, self._database
         try:
-            tools = await rounds.tools_for(database, answer_id, offer)
-            await rounds.run_due_calls(database, answer_id, tools)
+            equipment = await equipment_for(database, answer_id, offer)
+            await rounds.run_due_calls(database, answer_id, equipment.by_name)
             prompt = await database.run_with_retry(
-                prompts.prompt_for, answer_id, offer, [*tools.values()]
+                prompts.prompt_for, answer_id, offer, equipment
             )
         except Message.DoesNotExist:  # the chat was deleted meanwhile
             return Outcome(Reason.STORAGE_ERROR)
@@ -101,6 +103,7 @@ class Runner:
             settings.TUNING,
             self._emit,
             double_escaped=offer.is_double_escaped,
+            keep_picture=partial(pictures.keep, database, answer_id, self._owner_id),
         )
         outcome = await self._generation.run()
         if outcome.reason is None:

@@ -82,7 +82,7 @@ def _guess_input(request: CheckedRequest) -> int:
 def _store(request: CheckedRequest, key: UUID) -> Message:
     chat, parent_id, model = request.chat, request.parent_id, request.offer.key
     if chat.created_at:
-        choices = {"parameters": chat.parameters, "time_zone": chat.time_zone}
+        choices = {n: getattr(chat, n) for n in ("parameters", "time_zone", "tools")}
         Conversation.objects.filter(id=chat.id).update(**choices)
     if request.question is None:
         return turns.answer(chat, parent_id, model, key)

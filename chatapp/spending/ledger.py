@@ -22,6 +22,7 @@ _NOTHING = Prices(Decimal(0), Decimal(0))
 class Tariff(NamedTuple):
     prices: Prices | None  # None if the model is unpriced
     longest_answer: int = 0  # in tokens
+    search_price: Decimal = Decimal(0)  # for a thousand
 
     def cost(self, input_tokens: int, output_tokens: int) -> Decimal:
         return (self.prices or _NOTHING).cost(Usage(input_tokens, output_tokens))
@@ -33,6 +34,7 @@ class Tariff(NamedTuple):
             "output_price": prices.output,
             "cached_price": prices.cached,
             "cache_write_price": prices.cache_write,
+            "search_price": self.search_price,
             "is_free": bool(self.prices) and not (prices.input or prices.output),
         }
 

@@ -106,6 +106,7 @@ class UsageRecord(models.Model):
         _("tokens written to the cache"), default=0
     )
     reasoning_tokens = models.PositiveBigIntegerField(_("reasoning tokens"), default=0)
+    searches = models.PositiveIntegerField(_("searches"), default=0)  # the provider's
     is_estimated = models.BooleanField(_("estimated"), default=False)
     # For a million tokens, as they were at the time.
     input_price = models.DecimalField(
@@ -119,6 +120,9 @@ class UsageRecord(models.Model):
     )
     cache_write_price = models.DecimalField(
         _("price of writing to the cache"), max_digits=9, decimal_places=4, null=True
+    )
+    search_price = models.DecimalField(
+        _("price of 1,000 searches"), max_digits=9, decimal_places=4, default=0
     )
     is_free = models.BooleanField(_("free"), default=False)  # and not just unpriced
     cost = models.DecimalField(_("cost"), max_digits=20, decimal_places=10, default=0)
@@ -156,7 +160,9 @@ class UsageRecord(models.Model):
     @property
     def prices(self) -> Prices:
         caching = self.cached_price, self.cache_write_price
-        return Prices(self.input_price, self.output_price, *caching)
+        return Prices(
+            self.input_price, self.output_price, *caching, search=self.search_price
+        )
 
     @property
     def is_unpriced(self) -> bool:

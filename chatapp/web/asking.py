@@ -25,6 +25,8 @@ from chatapp.web import allowance, page, wording
 from chatapp.web.access import own_message, user_of
 from chatapp.web.forms import AnswerForm, EditForm, SendForm, first_error
 from chatapp.web.place import Place
+from chatapp.web.setup_forms import SetupForm
+from chatapp.web.switches import ComposerSwitches
 
 Refuse = Callable[..., HttpResponse]  # shows the page again, with an error and a status
 
@@ -47,11 +49,11 @@ def send(
     question = {"text": data["content"], "file_ids": data["attachment"]}
     if chat:
         return _start(request, form, refuse, chat=chat, after=parent_id, **question)
-    setup = page.setup_form(request, Menu(user_of(request)), project)
+    setup = SetupForm(request.POST, menu=Menu(user_of(request)))
     if not setup.is_valid():
         return refuse(error=first_error(setup), status=400)
     chosen = setup.setup | {"project_id": project_id}
-    return _start(request, form, refuse, setup=chosen, **question)
+    return _start(request, form, refuse, project=project, setup=chosen, **question)
 
 
 @require_POST
@@ -111,15 +113,23 @@ def decide(
 
 
 def _start(
-    request: HttpRequest, form: AnswerForm, refuse: Refuse, **wanted: Any
+    request: HttpRequest,
+    form: AnswerForm,
+    refuse: Refuse,
+    project: Project | None = None,
+    **wanted: Any,
 ) -> HttpResponse:
     if not form.is_valid():
         return refuse(error=first_error(form), status=400)
+    switches = ComposerSwitches(request, wanted.get("chat"), project)
+    if switches.errors:
+        return refuse(error=first_error(switches), status=400)
     data = form.cleaned_data
     asked = AnswerRequest(
         request_id=data["request_id"],
         model=data["model"],
         effort=data["reasoning_effort"] if "reasoning_effort" in form.data else None,
+        tools=switches.chosen,
         time_zone=timezone.get_current_timezone_name(),
         **wanted,
     )
@@ -127,6 +137,7 @@ def _start(
         answer = start_answer(runtime_of(request), user_of(request), asked)
     except _REFUSED as error:
         return _explain(error, refuse)
+    switches.remember()
     return _to_branch_of(answer) if asked.chat else redirect(answer.conversation)
 
 

@@ -8,12 +8,14 @@ from django.utils.translation import gettext as _
 
 from chatapp.chat import long_texts
 from chatapp.chat.models import Call, CallState, Conversation, Message, Role, Status
+from chatapp.chat.turn_text import source_list
 from chatapp.web import wording
 from chatapp.web.given import GivenFiles
 from chatapp.web.stored_wording import translate_problem, translate_result
-from streaming.deltas import Data, Problem, Text, ToolCall, fold
+from streaming.deltas import Data, Problem, Search, Text, ToolCall, fold, sources_of
 from streaming.fences import code_block, code_span, with_fence_closed
 from streaming.structured.parsing import unfenced
+from streaming.turn import with_source_numbers
 
 _ONLY_A_FENCE = re.compile(r"\s*+(`{3,}\w*)?[\s`]*")
 
@@ -41,18 +43,24 @@ def _heading(message: Message) -> str:
 def _content(message: Message, owner_id: int, continues_json: bool) -> Iterator[str]:
     calls = iter(message.calls.all())
     # Folded again, so that reasoning leaves no gap in the text around it.
-    kept = Text | Data | ToolCall | Problem
-    for part in fold(part for part in message.content if isinstance(part, kept)):
+    kept = Text | Data | ToolCall | Search | Problem
+    content = with_source_numbers(message.content)
+    for part in fold(part for part in content if isinstance(part, kept)):
         if isinstance(part, ToolCall):
             yield "**" + _("Tool call: %s") % code_span(part.name) + "**"
             yield code_block(part.text.strip() or "{}", "json")
             yield from _outcome(next(calls, None))
+        elif isinstance(part, Search):
+            queries = ", ".join(map(code_span, part.text.splitlines()))
+            yield "> " + _("Searched the web: %s") % queries
         elif isinstance(part, Problem):
             yield "> " + code_span(translate_problem(part.problem))
         elif isinstance(part, Data) or continues_json:
             yield _json_block(part.text)
         else:
             yield long_texts.tidy(owner_id, with_fence_closed, part.text, part.text)
+    if (sources := sources_of(content)) and not message.calls.all():
+        yield source_list(sources)
 
 
 def _outcome(call: Call | None) -> list[str]:

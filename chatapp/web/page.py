@@ -19,6 +19,7 @@ from chatapp.web.access import user_of
 from chatapp.web.place import Place
 from chatapp.web.setup_forms import SetupForm
 from chatapp.web.sidebar import Sidebar
+from chatapp.web.switches import ComposerSwitches
 from streaming import limits as stream_limits
 from streaming.markdown import RENDERER_VERSION
 from streaming.renderer.jobs import SHOWN_KINDS
@@ -66,7 +67,9 @@ def show(
         "problems": menu.problems + _withdrawal_notice(menu, model),
         "effort": _effort(request, conversation),
         "efforts": wording.EFFORTS,
-        "setup": None if conversation else setup_form(request, menu, project),
+        "setup": None if conversation else SetupForm(request.POST or None, menu=menu),
+        "switches": ComposerSwitches(request, conversation, project),
+        "has_own_search": any(offer.has_own_search for offer in menu.offers.values()),
         "typed": request.POST,
         "removed": request.POST.getlist("removed"),
         "error": error,
@@ -76,11 +79,6 @@ def show(
         **model_advice(menu, user_of(request)),
     }
     return render(request, "chat/page.html", context, status=status)
-
-
-def setup_form(request: HttpRequest, menu: Menu, project: Project | None) -> SetupForm:
-    initial = {"tools": project.tools} if project else {}
-    return SetupForm(request.POST or None, initial=initial, menu=menu)
 
 
 def _usual(project: Project | None, menu: Menu) -> str:

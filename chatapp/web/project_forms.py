@@ -15,7 +15,8 @@ from chatapp.projects.models import Project
 from chatapp.stale_forms import ChangesOnly
 from chatapp.web import wording
 from chatapp.web.forms import IdsField, ProjectField
-from chatapp.web.setup_forms import ToolsForm, instructions_field
+from chatapp.web.setup_forms import instructions_field
+from chatapp.web.switches import ToolsForm
 from streaming.text import storable
 
 

@@ -8,16 +8,15 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext, gettext_lazy
 
 from chatapp import limits
-from chatapp.catalog import toolbox
 from chatapp.catalog.menu import Menu
 from chatapp.catalog.models import Parameter
 from chatapp.stale_forms import ChangesOnly
 from chatapp.web import presets
 from chatapp.web.forms import EffortField, ProjectField, TypedText
 from chatapp.web.pasted_schemas import validate_schema
+from chatapp.web.switches import ToolsForm
 from streaming.structured.parsing import unfenced
 from streaming.text import storable
-from streaming.tools.base import Tool
 
 
 def instructions_field(label: Any) -> TypedText:
@@ -45,31 +44,7 @@ def _number_field(parameter: Parameter, most: int) -> forms.FloatField:
     )
 
 
-class ToolsForm(forms.Form):
-    tools = forms.MultipleChoiceField(label=gettext_lazy("Tools"), required=False)
-
-    def __init__(self, *args: Any, user_id: int, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self._toolbox = toolbox.Toolbox(user_id)
-        asked_for = self["tools"].data or []
-        self.on_offer = self._toolbox.current() | self._toolbox.picked(asked_for)
-        # A server that is away for now must not cost the chat its choice.
-        self.missing = [
-            n for n in self.initial.get("tools", []) if n not in self.on_offer
-        ]
-        tools: Any = self.fields["tools"]
-        tools.choices = [(name, name) for name in [*self.on_offer, *self.missing]]
-
-    @property
-    def described_tools(self) -> list[tuple[Tool, str]]:
-        return [(tool, toolbox.description(tool)) for tool in self.on_offer.values()]
-
-    @property
-    def unreachable(self) -> list[str]:
-        return self._toolbox.unreachable()
-
-
-class SetupForm(ToolsForm):
+class SetupForm(forms.Form):
     """For a new chat it is a part of the composer."""
 
     instructions = instructions_field(gettext_lazy("Instructions for this chat"))
@@ -88,7 +63,7 @@ class SetupForm(ToolsForm):
     reasoning_effort = EffortField()  # its menu is beside the model's
 
     def __init__(self, *args: Any, menu: Menu, **kwargs: Any) -> None:
-        super().__init__(*args, user_id=menu.user_id, **kwargs)
+        super().__init__(*args, **kwargs)
         self._user_id = menu.user_id
         self._offers = menu.offers.values()
 
@@ -109,7 +84,7 @@ class SetupForm(ToolsForm):
                 Parameter.REASONING_EFFORT
             )
         given = {n: data[n] for n in Parameter.values if data[n] not in (None, "")}
-        texts = {name: data[name] for name in ("instructions", "tools", "schema")}
+        texts = {name: data[name] for name in ("instructions", "schema")}
         return texts | {"parameters": given}
 
     def clean_schema(self) -> str:
@@ -130,14 +105,18 @@ class SetupForm(ToolsForm):
         return schema
 
 
-class OptionsForm(ChangesOnly, SetupForm):
+class OptionsForm(ChangesOnly, SetupForm, ToolsForm):
     title = forms.CharField(label=gettext_lazy("Title"), max_length=limits.TITLE_CHARS)
 
     project = ProjectField(label=gettext_lazy("Project"))
 
     def __init__(self, *args: Any, menu: Menu, **kwargs: Any) -> None:
-        super().__init__(*args, menu=menu, **kwargs)
+        super().__init__(*args, menu=menu, user_id=menu.user_id, **kwargs)
         ProjectField.fill(self.fields["project"], menu.user_id)
+
+    @property
+    def setup(self) -> dict[str, Any]:
+        return super().setup | {"tools": self.cleaned_data["tools"]}
 
     @property
     def is_moved(self) -> bool:

@@ -101,6 +101,10 @@ def translate_result(call: Call) -> str:
     )
 
 
+def translate_failure(failure: str) -> str:
+    return _translate(failure, Failure) or failure
+
+
 def translate_problem(problem: str) -> str:
     """Where and why a value fails its schema, or a schema is faulty."""
     place, colon, error = problem.partition(": ")

@@ -48,6 +48,8 @@ def model_marks(offer: Offer, recent: Sequence[str]) -> str:
             "data-efforts": " ".join(offer.efforts) or None,
             "data-room": room_in(offer.context_tokens, offer.profile.output_tokens),
             "data-blind": not offer.takes_images,
+            "data-searches": offer.has_own_search,
+            "data-toolless": not offer.takes_tools,
             "data-price": price_mark(offer.prices),
             "data-recent": offer.key in recent and recent.index(offer.key) + 1,
         }

@@ -14,7 +14,7 @@ from chatapp.web import wording
 from chatapp.web.given import GivenFiles
 from chatapp.web.place import Place
 from streaming.deltas import ToolCall
-from streaming.renderer.jobs import Facts, Page
+from streaming.renderer.jobs import SOURCE_LIST, Facts, Page
 from streaming.structured.parsing import parse
 from streaming.structured.tables import main_table
 
@@ -31,12 +31,9 @@ class Shown:
     def parts_with_calls(self) -> Iterator[tuple[str, str, Facts, Call | None]]:
         calls = iter(self.message.calls.all())
         for kind, html, facts in self.page.parts:
-            yield (
-                kind,
-                html,
-                facts,
-                next(calls, None) if kind == ToolCall.kind else None,
-            )
+            call = next(calls, None) if kind == ToolCall.kind else None
+            if kind != SOURCE_LIST:
+                yield kind, html, facts, call
 
     @cached_property
     def files(self) -> GivenFiles | None:

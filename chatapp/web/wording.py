@@ -80,6 +80,11 @@ OMISSIONS: dict[str, StrOrPromise] = {
     Remedy.ABSENT_TOOLS: _(
         "Some of this chat's tools were not available, so the model went without them."
     ),
+    Remedy.NO_SEARCH: _("This model could not search the web, so it answered without."),
+    Remedy.FAILED_SEARCH: _("A search failed."),
+    Remedy.EMPTY_SEARCH: _("A search found nothing."),
+    Remedy.LOST_PICTURE: _("The model sent a picture that could not be read or kept."),
+    Remedy.SURPLUS_SOURCES: _("The model named more sources than can be kept."),
     Remedy.NO_SCHEMA: _("The schema was given to this model in words only."),
     Remedy.NO_PARAMETERS: _("This chat's effort and parameters were left out."),
     Remedy.NO_BLOCKED_QUESTIONS: _(
@@ -149,7 +154,6 @@ SCRIPT = {
     "tooManyFiles": TOO_MANY_FILES,
     "copied": _("Copied"),
     "notCopied": _("The browser would not copy. Select the text, and copy it."),
-    "unavailable": _("Not available now."),
     "remove": _("Remove %s"),
     "share": _("{} of the context"),
     "tooMuch": _("{} of the context, so the model gets parts of it"),

@@ -7,7 +7,7 @@ import { preparePatch } from "./patch.js";
 import { Reveal } from "./reveal.js";
 import { StreamError } from "./sse.js";
 
-/** @import { Envelope, PartPatch } from "./envelope.js" */
+/** @import { Envelope, Payload } from "./envelope.js" */
 /**
  * @typedef {object} Host the page around the answer
  * @property {() => void} ended
@@ -59,7 +59,7 @@ export class LiveAnswer {
 
   /** @param {Envelope} envelope */
   apply({ kind, after, sequence, payload }) {
-    const edits = this.#prepare(payload.parts);
+    const edits = this.#prepare(payload);
     this.#reveal.spread(() => edits.forEach((edit) => edit()));
     if (kind === "end") this.#end(payload.status, payload.reason);
     this.article.dataset.cursor = String(sequence);
@@ -101,30 +101,28 @@ export class LiveAnswer {
 
   /**
    * Nothing changes until every part's patch is known to fit.
-   * @param {PartPatch[]} patches
+   * @param {Payload} payload
    */
-  #prepare(patches) {
+  #prepare({ parts: patches, sources }) {
     const parts = find(".parts", this.article);
     let count = parts.children.length;
     try {
-      return patches.map(({ index, kind, ops, facts = {} }) => {
+      const edits = patches.map(({ index, kind, ops, facts = {} }) => {
         const isNew = index === count;
         if (isNew) count++;
         const part = isNew ? fromTemplate(`#${kind}-part`) : parts.children[index];
         within(part, `[data-part="${kind}"]`); // throws for a part of another kind
         const edit = preparePatch(within(part, "[data-body]"), ops);
-        const slots = new Map(
-          Object.entries(facts).map(([name, fact]) => [
-            within(part, `[data-fact="${name}"]`),
-            name === "omissions" ? sentencesFor(fact) : fact,
-          ]),
+        const fills = Object.entries(facts).map(([name, fact]) =>
+          prepareFill(within(part, `[data-fact="${name}"]`), name, fact),
         );
         return () => {
           edit();
-          for (const [slot, fact] of slots) slot.textContent = fact;
+          fills.forEach((fill) => fill());
           if (isNew) parts.append(part);
         };
       });
+      return sources ? [...edits, preparePatch(find(".sources", this.article), sources)] : edits;
     } catch {
       throw new StreamError("schema_rejected");
     }
@@ -186,7 +184,20 @@ function within(part, selector) {
   return part.matches(selector) ? part : find(selector, part);
 }
 
-/** @param {string} names of what an answer was given without */
-function sentencesFor(names) {
-  return names.replace(/\S+/g, (name) => config.omissions[name] ?? name);
+/**
+ * @param {Element} slot
+ * @param {string} name
+ * @param {string} fact
+ */
+function prepareFill(slot, name, fact) {
+  if (name === "file") {
+    const url = `${slot.getAttribute("data-files")}${encodeURIComponent(fact)}/`;
+    return () => {
+      slot.setAttribute("href", url);
+      find("img", slot).setAttribute("src", url);
+    };
+  }
+  const text =
+    name === "omissions" ? fact.replace(/\S+/g, (it) => config.omissions[it] ?? it) : fact;
+  return () => void (slot.textContent = text);
 }

@@ -3,6 +3,7 @@
 import { config } from "./config.js";
 import { find } from "./dom.js";
 import { swap } from "./merge.js";
+import { enableSwitches, mergeSwitches } from "./switches.js";
 import { tab } from "./tab.js";
 
 /** @import { Page } from "./page.js" */
@@ -12,6 +13,7 @@ import { tab } from "./tab.js";
 export function enableChoices(page) {
   pickConnectedModel();
   showModel();
+  enableSwitches();
   find("#models").addEventListener("input", () => {
     page.keepBranch();
     tab.pick({ model: modelMenu()?.value });
@@ -25,10 +27,11 @@ export function enableChoices(page) {
 
   const sheet = document.getElementById("setup");
   if (!sheet) return;
-  if (tab.state.choices.length) showSetup(sheet);
+  showSetup(sheet);
   sheet.addEventListener("input", () => {
-    tab.update({ choices: choicesIn(sheet) });
-    sheet.classList.toggle("is-set", tab.state.choices.length > 0);
+    const filled = fieldsIn(sheet).filter(({ value }) => value);
+    tab.update({ choices: filled.map(({ name, value }) => [name, value]) });
+    sheet.classList.toggle("is-set", filled.length > 0);
   });
 }
 
@@ -42,6 +45,7 @@ export function mergeChoices(fresh) {
   if (modelKeys(shown) !== modelKeys(offered)) swap(shown, offered);
   effortMenu().dataset.stored = find("#effort", fresh).dataset.stored;
   showModel();
+  mergeSwitches(fresh);
 }
 
 /** Whether the menu shows another model than the tab's, which is no longer on offer. */
@@ -97,53 +101,17 @@ function modelKeys(region) {
 }
 
 /** @param {HTMLElement} sheet */
-function choicesIn(sheet) {
-  return fieldsIn(sheet)
-    .filter((field) => (isCheckbox(field) ? field.checked : field.value))
-    .map(({ name, value }) => [name, value]);
-}
-
-/** @param {HTMLElement} sheet */
 function showSetup(sheet) {
-  for (const box of fieldsIn(sheet).filter(isCheckbox)) box.checked = false;
   for (const [name, value] of tab.state.choices) {
-    const named = fieldsIn(sheet).filter((field) => field.name === name);
-    const field =
-      name === "tools"
-        ? (named.find((box) => box.value === value) ?? addTool(named, value))
-        : named[0];
+    const field = fieldsIn(sheet).find((field) => field.name === name);
     if (!field || !value) continue;
-    if (isCheckbox(field)) field.checked = true;
-    else field.value = value;
+    field.value = value;
     field.closest("details")?.setAttribute("open", "");
     sheet.classList.add("is-set");
   }
 }
 
-/**
- * A tool whose server is away for now must not drop out of the draft.
- * @param {Field[]} boxes those on offer, of which the built-in ones always are
- * @param {string} name
- */
-function addTool(boxes, name) {
-  const last = /** @type {HTMLElement} */ (boxes.at(-1)?.closest("label"));
-  const label = /** @type {HTMLElement} */ (last.cloneNode(true));
-  const note = find("small", label);
-  note.textContent = config.words.unavailable;
-  find("span", label).replaceChildren(`${name} `, note);
-  last.after(label);
-  return Object.assign(fieldsIn(label)[0], { value: name });
-}
-
 /** @param {HTMLElement} root */
 function fieldsIn(root) {
   return /** @type {Field[]} */ ([...root.querySelectorAll("input, select, textarea")]);
-}
-
-/**
- * @param {Field} field
- * @returns {field is HTMLInputElement}
- */
-function isCheckbox(field) {
-  return field.type === "checkbox";
 }

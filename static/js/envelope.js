@@ -11,7 +11,13 @@ import { StreamError } from "./sse.js";
  * @property {number} after
  * @property {number} sequence
  * @property {"patch" | "end" | "reset" | "poll"} kind
- * @property {{ parts: PartPatch[], status: string, reason: string | null, delayMs: number }} payload
+ * @property {Payload} payload
+ * @typedef {object} Payload
+ * @property {PartPatch[]} parts
+ * @property {any} [sources] the edits of their list
+ * @property {string} status
+ * @property {string | null} reason
+ * @property {number} delayMs
  */
 
 export const PROTOCOL_VERSION = 1;
@@ -77,8 +83,9 @@ function isEnvelope(value) {
 }
 
 /** @param {any} payload */
-function hasParts({ parts }) {
+function hasParts({ parts, sources = [] }) {
   return (
+    isPatch(sources) &&
     Array.isArray(parts) &&
     parts.every(
       (part, at) =>

@@ -11,10 +11,25 @@ import { enableFootnotes } from "./footnotes.js";
 import { enableKeys } from "./keys.js";
 import { enableMessageActions } from "./messages.js";
 import { enableModelMenus } from "./model-menus.js";
-import { enableNavigation } from "./navigation.js";
 import { Page } from "./page.js";
 import { load } from "./requests.js";
 import "./sign-out.js";
+
+const navigation = () => import("./navigation.js");
+
+/**
+ * Each control, and the module and function that it loads when it is first pressed.
+ * @type {[string, () => Promise<any>, string][]}
+ */
+const PRESSES = [
+  ["a[data-dialog]", () => import("./dialog.js"), "openDialog"],
+  [".versions a[href]", navigation, "showVersion"],
+  ["#elsewhere a", navigation, "showEnd"],
+  ["#earlier a", navigation, "loadEarlier"],
+  ["#later a", navigation, "loadLater"],
+  ["#latest", navigation, "jumpToLatest"],
+  ["#chats .more", navigation, "turnSidebar"],
+];
 
 if (!returnToBranch()) start();
 
@@ -28,7 +43,6 @@ function start() {
   enableKeys(new Composer(page));
   guardAgainstDoubleClicks();
   enableMessageActions(page);
-  enableNavigation(page);
   enableCodeCopy(find("#thread"));
   enableFootnotes(find("#thread"));
   watchChanges(page);
@@ -36,10 +50,9 @@ function start() {
   page.addEventListener("shown", showShares);
   find("#models").addEventListener("input", showShares);
 
-  onPress("a[data-dialog]", async (link) => {
-    const { openDialog } = await load(() => import("./dialog.js"));
-    await openDialog(page, link);
-  });
+  for (const [selector, importModule, name] of PRESSES) {
+    onPress(selector, async (control) => (await load(importModule))[name](page, control));
+  }
   if (document.querySelector("#add-files")) {
     import("./project-files.js").then(({ enableProjectFiles }) => enableProjectFiles(page));
   }

@@ -1,6 +1,5 @@
 // Moving between a chat's versions, along a long one, and through the list of chats.
 
-import { onPress } from "./actions.js";
 import { addressWith, hasLater } from "./address.js";
 import { find } from "./dom.js";
 import { swap } from "./merge.js";
@@ -8,21 +7,11 @@ import { tab } from "./tab.js";
 
 /** @import { Page } from "./page.js" */
 
-/** @param {Page} page */
-export function enableNavigation(page) {
-  onPress(".versions a[href]", (arrow) => showVersion(page, arrow));
-  onPress("#elsewhere a", (link) => showEnd(page, link.href));
-  onPress("#earlier a", () => loadEarlier(page));
-  onPress("#later a", () => loadLater(page));
-  onPress("#latest", () => jumpToLatest(page));
-  onPress("#chats .more", (link) => turnSidebar(page, link.href));
-}
-
 /**
  * @param {Page} page
  * @param {HTMLAnchorElement} arrow stays under the pointer, and keeps the focus
  */
-async function showVersion(page, arrow) {
+export async function showVersion(page, arrow) {
   const { href, hash, rel } = arrow;
   const html = await page.visit(href);
   const pager = () => find(`${hash} .versions`);
@@ -37,22 +26,22 @@ async function showVersion(page, arrow) {
 
 /**
  * @param {Page} page
- * @param {string | URL} url
+ * @param {{ href: string | URL }} link
  */
-async function showEnd(page, url) {
-  page.showBranch(await page.visit(url));
+export async function showEnd(page, { href }) {
+  page.showBranch(await page.visit(href));
   page.scroller.jumpToEnd();
 }
 
 /** @param {Page} page */
-async function jumpToLatest(page) {
-  if (hasLater()) await showEnd(page, addressWith({ at: find("#facts").dataset.leaf }));
+export async function jumpToLatest(page) {
+  if (hasLater()) await showEnd(page, { href: addressWith({ at: find("#facts").dataset.leaf }) });
   else page.scroller.jumpToEnd();
   page.scroller.focus();
 }
 
 /** @param {Page} page */
-async function loadEarlier(page) {
+export async function loadEarlier(page) {
   page.keepBranch();
   const first = find("#thread > :first-child");
   const html = await page.visit(addressWith({ at: tab.state.branch, before: first.dataset.id }));
@@ -66,7 +55,7 @@ async function loadEarlier(page) {
 }
 
 /** @param {Page} page */
-async function loadLater(page) {
+export async function loadLater(page) {
   const last = find("#thread > :last-child");
   const at = find("#facts").dataset.leaf;
   const html = await page.visit(addressWith({ at, from: last.dataset.id }));
@@ -79,9 +68,9 @@ async function loadLater(page) {
 
 /**
  * @param {Page} page
- * @param {string} href another page of the list of chats
+ * @param {HTMLAnchorElement} link to another page of the list of chats
  */
-async function turnSidebar(page, href) {
+export async function turnSidebar(page, { href }) {
   const url = new URL(location.href);
   url.searchParams.set("page", new URL(href).searchParams.get("page") ?? "");
   history.replaceState(null, "", url);

@@ -8,6 +8,7 @@ import { merge } from "./merge.js";
 import { requestPage } from "./requests.js";
 import { Running } from "./running.js";
 import { Scroller } from "./scroller.js";
+import { addSwitches } from "./switches.js";
 import { tab } from "./tab.js";
 
 export const REQUEST_ID = "#composer [name=request_id]";
@@ -88,6 +89,7 @@ export class Page extends EventTarget {
    */
   async post(url, body, { isQuestion } = {}) {
     this.#running.prepare();
+    addSwitches(body);
     const { model } = tab.state;
     const html = await this.visit(url, { method: "POST", body }).catch(async (error) => {
       // The model may have gone, and then the menu must show those that have come.

@@ -24,6 +24,7 @@ import { Drafts, read, write } from "./drafts.js";
  * @property {Sending | null} sending
  * @property {string} model
  * @property {string | null} effort null until this tab has chosen one
+ * @property {string[] | null} tools the switches that are on, likewise
  * @property {string} branch its last message's id. With none, the tab follows the newest
  */
 
@@ -36,6 +37,7 @@ const BLANK = {
   sending: null,
   model: "",
   effort: null,
+  tools: null,
   branch: "",
 };
 
@@ -59,12 +61,12 @@ class Tab extends EventTarget {
 
   /**
    * A pick is no work in progress, so by itself it is not left for other tabs.
-   * @param {Partial<Pick<Draft, "model" | "effort" | "branch">>} changes
+   * @param {Partial<Pick<Draft, "model" | "effort" | "tools" | "branch">>} changes
    */
   pick(changes) {
     this.#state = { ...this.#state, ...changes };
-    const { model, effort, branch } = this.#state;
-    write(sessionStorage, this.#pickedKey, { model, effort, branch });
+    const { model, effort, tools, branch } = this.#state;
+    write(sessionStorage, this.#pickedKey, { model, effort, tools, branch });
   }
 
   /** @param {Partial<Draft>} changes */

@@ -10,7 +10,7 @@ from markdown_it.token import Token
 
 from streaming import limits
 
-from . import link_rules, math_rules, paths, repair, tags
+from . import link_rules, marks, math_rules, paths, repair, tags
 from .characters import clean
 from .definitions import Definitions
 from .dunders import dunder
@@ -19,6 +19,8 @@ from .rows import without_pipe_escapes
 from .sanitize import PROTOCOLS
 from .scanner import Edge, Scanner
 from .tree import Element, Node, element
+
+LINK_ATTRIBUTES = {"rel": "noopener noreferrer nofollow", "target": "_blank"}
 
 _SCHEME = re.compile(r"([^/?#]*):")
 _LINE_BREAK = Element("br")
@@ -150,9 +152,14 @@ def _wrap(opener: Token, children: list[Node], outer: list[Token]) -> list[Node]
     if len(outer) >= limits.INLINE_DEPTH:
         return [opener.markup, *children, opener.markup]
     if opener.tag != "a":
-        return [Element(opener.tag).plus(children)]
+        return [Element(opener.tag).plus(children)] if children else []
+    number = marks.added_number(children)
     if any(token.tag == "a" for token in outer):  # browsers pull nested links apart
-        return children
+        return [] if number else children
+    if number:
+        link = _link(opener)
+        numbered = ("data-source", number), ("aria-label", f"[{number}]")
+        return [Element("a", link.attrs + numbered)]
     return [_link(opener).plus(children or [str(opener.attrs.get("href", ""))])]
 
 
@@ -161,7 +168,7 @@ def _link(token: Token) -> Element:
     scheme = _SCHEME.match(href)
     if not href or (scheme and scheme[1].lower() not in PROTOCOLS):
         return Element("a")
-    attrs = {"href": href, "rel": "noopener noreferrer nofollow", "target": "_blank"}
+    attrs = {"href": href, **LINK_ATTRIBUTES}
     if title := token.attrs.get("title"):
         attrs["title"] = clean(str(title))
     return element("a", attrs=attrs)
@@ -172,10 +179,11 @@ def _leaf(token: Token) -> Node:
         case "softbreak" | "hardbreak":
             return _LINE_BREAK
         case "code_inline":
-            return element("code", token.content)
+            return element("code", marks.unmarked(token.content))
         case "math" | "display_math":
-            math = formula(token.content, display=token.type == "display_math")
-            return math or element("span", token.markup, attrs={"class": "latex"})
+            latex, written = map(marks.unmarked, (token.content, token.markup))
+            math = formula(latex, display=token.type == "display_math")
+            return math or element("span", written, attrs={"class": "latex"})
         case "note":
             attrs = {"href": "#", "data-note": token.content}
             return element("sup", element("a", token.content, attrs=attrs))

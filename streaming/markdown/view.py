@@ -9,6 +9,7 @@ from streaming import limits
 
 from .characters import normalize
 from .document import Document, final_tree, may_parse_again
+from .marks import ends_in_mark
 from .patches import Op, edits
 from .sanitize import safe_html
 from .scanner import Edge
@@ -74,6 +75,18 @@ class View:
         else:
             tree, progress = self._extended(text)
         return View(tree, progress, received, size, more.endswith("\r"))
+
+    def with_mark(self, mark: str) -> View | None:
+        """None where it would not be read as one, as in code."""
+        marked = self.extend(mark)
+        if marked._progress is None:
+            return None
+        try:
+            tree = marked._progress.document.end(Edge.BROKEN)
+        except Exception as error:
+            _report(error)
+            return None
+        return marked if ends_in_mark(tree) else None
 
     def end(self, complete: bool) -> View:
         """The last view: as written if `complete`, else repaired with nothing held."""

@@ -81,7 +81,7 @@ class _Transport(httpx.AsyncBaseTransport):
 
     def _open_session(self, connect_seconds: float) -> aiohttp.ClientSession:
         connector = aiohttp.TCPConnector(
-            ssl=self._ssl_context, resolver=_Resolver(), use_dns_cache=False
+            ssl=self._ssl_context, resolver=Resolver(), use_dns_cache=False
         )
         connector._factory = self._new_connection  # type: ignore[assignment]
         return aiohttp.ClientSession(
@@ -145,7 +145,7 @@ class _Body(httpx.AsyncByteStream):
         self._response.close()
 
 
-class _Resolver(AbstractResolver):
+class Resolver(AbstractResolver):
     """aiohttp's own would queue in the loop's default pool of threads."""
 
     async def resolve(

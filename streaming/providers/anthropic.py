@@ -15,6 +15,12 @@ from streaming.providers.ordering import in_their_places
 from streaming.remedies import Remedy
 from streaming.talk import Turn
 
+# Its later versions also run code.
+_SEARCH = {
+    "type": "web_search_20250305",
+    "name": "web_search",
+    "max_uses": limits.PROVIDER_SEARCHES,
+}
 _UNSUPPORTED = {"oneOf", "not", "if", "patternProperties", "prefixItems"}
 _BOUNDS = {
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
@@ -63,11 +69,15 @@ class Anthropic(HttpProvider):
                 }
                 for t in prompt.tools
             ]
+        if prompt.searches:
+            body.setdefault("tools", []).append(_SEARCH)
+        if prompt.paused:
+            body["messages"].append({"role": "assistant", "content": prompt.paused})
         if prompt.schema is not None and prompt.sends_schema:
             with suppress(_InexpressibleError):  # the instructions have it as well
                 described = {"type": "json_schema", "schema": _closed(prompt.schema)}
                 body.setdefault("output_config", {})["format"] = described
-        return "/v1/messages", body, Messages()
+        return "/v1/messages", body, Messages(prompt.paused)
 
 
 class _InexpressibleError(Exception):
@@ -98,7 +108,7 @@ def _messages(turn: Turn) -> Iterator[Json]:
         return
     words = [{"type": "text", "text": turn.text}] if turn.text else []
     calls, results = [], []
-    for id_, name, arguments, (text, is_error, _) in turn.exchanges:
+    for id_, name, arguments, (text, is_error, *_) in turn.exchanges:
         calls.append({"type": "tool_use", "id": id_, "name": name, "input": arguments})
         results.append(
             {"type": "tool_result", "tool_use_id": id_, "is_error": is_error}

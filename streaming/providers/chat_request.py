@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterator
 
+from streaming import limits
 from streaming.prompt import Prompt
 from streaming.providers.fields import Json
 from streaming.providers.images import data_url
@@ -36,6 +37,10 @@ def body(prompt: Prompt) -> Json:
             }
             for tool in prompt.tools
         ]
+    if prompt.searches:  # in this protocol, only OpenRouter has a search
+        bounds = {"max_uses": limits.PROVIDER_SEARCHES}
+        search = {"type": "openrouter:web_search", "parameters": bounds}
+        request.setdefault("tools", []).append(search)
     if prompt.schema is not None and prompt.sends_schema:
         # Not `strict`, under which OpenAI refuses most schemas that people write.
         described = {"name": "answer", "schema": prompt.schema}
@@ -68,7 +73,7 @@ def _messages(turn: Turn, remedies: Collection[Remedy]) -> Iterator[Json]:
     if Remedy.REASONED_CALLS in remedies:
         said["reasoning_content"] = ""
     yield said | turn.provider_state.get("message", {})
-    for id_, _, _, (text, is_error, _) in turn.exchanges:
+    for id_, _, _, (text, is_error, *_) in turn.exchanges:
         content = f"Error: {text}" if is_error else text
         yield {"role": "tool", "tool_call_id": id_, "content": content}
 

@@ -4,13 +4,16 @@ import json
 from collections.abc import Iterator
 
 from streaming.deltas import ProviderState, Reasoning, Text, ToolCall
-from streaming.events import Delta, Finish
-from streaming.providers import errors
+from streaming.events import Citation, Delta, Drawing, Finish
+from streaming.providers import citations, errors
 from streaming.providers.fields import Json, get, objects, parse
 from streaming.providers.finishes import finish
 from streaming.providers.openai_usage import usage_in
 from streaming.providers.thoughts import Thoughts
 from streaming.sse import Record
+
+_RESULTS = ("search_results", "citations")  # the first has titles
+_BESIDE_CHOICES = ("usage", "error", "x_groq", *_RESULTS)
 
 
 class ChatCompletions:
@@ -19,6 +22,8 @@ class ChatCompletions:
         self._finished = False
         self._calls = _Calls()
         self._thoughts = Thoughts()
+        self._text_chars = 0
+        self._results: list[object] = []
 
     def read(self, record: Record) -> Iterator[Delta]:
         if record.event == "error":
@@ -30,12 +35,17 @@ class ChatCompletions:
         elif record.data and (record.event == "message" or "{" in record.data):
             chunk = parse(record.data)
             if text := _only_text(chunk):
+                self._text_chars += len(text)
                 yield Text(text)
-            else:
-                yield from self._read_chunk(chunk)
+                return
+            for delta in self._read_chunk(chunk):
+                if isinstance(delta, Text):
+                    self._text_chars += len(delta.text)
+                yield delta
 
     def _read_chunk(self, chunk: Json) -> Iterator[Delta]:
         groq = get(chunk, "x_groq", dict)
+        yield from self._read_results(chunk)
         for choice in objects(chunk, "choices")[:1]:
             yield from self._read_delta(get(choice, "delta", dict))
             if word := get(choice, "finish_reason", str):
@@ -44,6 +54,14 @@ class ChatCompletions:
             yield usage_in(usage, "prompt_tokens", "completion_tokens")
         if error := chunk.get("error") or groq.get("error"):
             raise errors.reported(json.dumps(error, ensure_ascii=False))
+
+    def _read_results(self, chunk: Json) -> Iterator[Citation]:
+        """Some servers repeat them all in every chunk."""
+        results = [chunk.get(name) for name in _RESULTS]
+        if any(results) and results != self._results:
+            self._results = [*results]
+            for listed in results:
+                yield from citations.numbered(listed)
 
     def _finish(self, ending: Finish) -> Iterator[Delta]:
         # DeepSeek and OpenRouter want the reasoning behind a call back.
@@ -69,6 +87,9 @@ class ChatCompletions:
             yield from _read_blocks(objects(delta, "content"))
         elif text := get(delta, "content", str) + get(delta, "refusal", str):
             yield Text(text)
+        annotations = objects(delta, "annotations")
+        yield from citations.in_annotations(annotations, self._text_chars)
+        yield from map(_picture, objects(delta, "images"))
         for fragment in objects(delta, "tool_calls"):
             yield self._calls.read(fragment)
 
@@ -83,13 +104,19 @@ def _only_text(chunk: Json) -> str:
         return ""
     if choice.get("finish_reason") is not None or not isinstance(text, str):
         return ""
-    for name in ("usage", "error", "x_groq"):
+    for name in _BESIDE_CHOICES:
         if chunk.get(name) is not None:
             return ""
     for name, value in delta.items():
         if value is not None and name not in ("content", "role"):
             return ""
     return text
+
+
+def _picture(image: Json) -> Drawing | Citation:
+    """One that is only an address is listed, and never fetched."""
+    url = get(get(image, "image_url", dict), "url", str)
+    return Citation(url) if url.startswith("http") else Drawing(url.partition(",")[2])
 
 
 def _reasoning(delta: Json) -> str:

@@ -66,7 +66,9 @@ class HttpProvider(ABC):
             pacer = Pacer(_socket_of(response), reading_clock.get())
             yield Receipt(_request_id(response))
             if response.headers.get("content-type", "").startswith(_NOT_A_STREAM):
-                raise errors.reported(await _read(response, limits.ERROR_BODY_BYTES))
+                raise errors.reported(
+                    await read_text(response, limits.ERROR_BODY_BYTES)
+                )
             async with aclosing(decode(response.aiter_bytes(), dialect)) as deltas:
                 async for delta in deltas:
                     # Only words start a wait, so the first of them never waits.
@@ -92,7 +94,7 @@ class HttpProvider(ABC):
         for name in self._headers() if headers else ():
             del request.headers[name]
         async with self._send(client, request) as response:
-            return fields.parse(await _read(response, limits.MODEL_LIST_BYTES))
+            return fields.parse(await read_text(response, limits.MODEL_LIST_BYTES))
 
     def _new_client(self, client_class: type[httpx.AsyncClient]) -> httpx.AsyncClient:
         """One for each request: cancelling on a shared one can leak its socket."""
@@ -114,7 +116,7 @@ class HttpProvider(ABC):
                 aclosing(await client.send(request, stream=True)) as response,
             ):
                 if not response.is_success:
-                    text = await _read(response, limits.ERROR_BODY_BYTES)
+                    text = await read_text(response, limits.ERROR_BODY_BYTES)
                     error = errors.refusal(response.status_code, response.headers, text)
                     error.request_id = _request_id(response)
                     raise error
@@ -135,7 +137,7 @@ def is_loopback(url: str) -> bool:
 async def decode(
     body: AsyncIterable[bytes], dialect: Dialect
 ) -> AsyncGenerator[Delta, None]:
-    decoder = sse.Decoder(limits.UPSTREAM_RECORD_BYTES)
+    decoder = sse.Decoder(limits.UPSTREAM_RECORD_BYTES, _limit_for_pictures)
     async for chunk in body:
         for delta in join_adjacent(_read_records(decoder.feed(chunk), dialect)):
             yield delta
@@ -146,6 +148,11 @@ async def decode(
             yield delta
         if not dialect.done:
             raise StreamError(Reason.TRUNCATED_RECORD, retry_after=0)
+
+
+def _limit_for_pictures(record: str) -> int:
+    has_one = "image_generation_call" in record or '"data:image' in record
+    return limits.PICTURE_RECORD_BYTES if has_one else 0
 
 
 def _read_records(records: Iterator[sse.Record], dialect: Dialect) -> Iterator[Delta]:
@@ -165,7 +172,7 @@ def _read_tail(decoder: sse.Decoder, dialect: Dialect) -> Iterator[Delta]:
             raise
 
 
-async def _read(response: httpx.Response, limit: int) -> str:
+async def read_text(response: httpx.Response, limit: int) -> str:
     body = bytearray()
     async for chunk in response.aiter_bytes():
         body += chunk

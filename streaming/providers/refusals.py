@@ -86,6 +86,15 @@ REFUSALS = [
         ),
     ),
     *_mended_by(
+        Remedy.NO_PROVIDER_SEARCH,
+        (
+            r"web.?search.{0,60}not (supported|enabled|available)"
+            r"|not support.{0,40}web.?search",
+            "the usual wordings of OpenAI and Anthropic: unverified",
+        ),
+        ("parameter: .?max_tool_calls", "a gateway: Wei-Shaw/sub2api#6405"),
+    ),
+    *_mended_by(
         Remedy.NO_TOOLS,
         ("does not support tools", "Ollama: server/images.go"),
         ("found that support tool use", "OpenRouter: pydantic/pydantic-ai#2896"),

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from streaming import limits
 from streaming.prompt import Prompt
 from streaming.providers.fields import Json
 from streaming.providers.images import data_url
@@ -47,6 +48,9 @@ def body(prompt: Prompt) -> Json:
             }
             for tool in prompt.tools
         ]
+    if prompt.searches:
+        request.setdefault("tools", []).append({"type": "web_search"})
+        request["max_tool_calls"] = limits.PROVIDER_SEARCHES  # not those of functions
     if prompt.schema is not None and prompt.sends_schema:
         described = {"name": "answer", "schema": prompt.schema, "strict": False}
         request["text"] = {"format": {"type": "json_schema", **described}}
@@ -69,7 +73,7 @@ def _items(turn: Turn) -> Iterator[Json]:
         for id_, name, arguments, _ in turn.exchanges
     ]
     yield from in_their_places(calls, said, "function_call")
-    for id_, _, _, (text, is_error, _) in turn.exchanges:
+    for id_, _, _, (text, is_error, *_) in turn.exchanges:
         output = f"Error: {text}" if is_error else text
         yield {"type": "function_call_output", "call_id": id_, "output": output}
 

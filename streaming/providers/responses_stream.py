@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 
-from streaming.deltas import ProviderState, Reasoning, Text, ToolCall
-from streaming.events import Delta, Finish
-from streaming.providers import errors
+from streaming.deltas import LeftOut, ProviderState, Reasoning, Search, Text, ToolCall
+from streaming.events import Citation, Delta, Drawing, Finish
+from streaming.providers import citations, errors
 from streaming.providers.fields import Json, get, objects, parse
 from streaming.providers.finishes import finish
 from streaming.providers.openai_usage import usage_in
 from streaming.providers.thoughts import Thoughts
 from streaming.reasons import Reason
+from streaming.remedies import Remedy
 from streaming.sse import Record
 
 _Words = type[Text] | type[Reasoning]
@@ -25,6 +27,9 @@ class ResponseEvents:
         self._streamed: set[Hashable] = set()
         self._last_part: dict[_Words, Hashable] = {}
         self._items = Thoughts()
+        self._text_chars = 0
+        self._text_starts: dict[Hashable, int] = {}  # annotations count from these
+        self._searches = 0
 
     def read(self, record: Record) -> Iterator[Delta]:
         if record.event == "error":
@@ -49,6 +54,13 @@ class ResponseEvents:
                 if key in self._calls and arguments:
                     self._streamed.add(key)
                     yield ToolCall(arguments, self._calls[key])
+            case "output_text.annotation.added":
+                part = _key(event), get(event, "content_index", int)
+                yield from self._cite(part, [get(event, "annotation", dict)])
+            case "reasoning.search_queries":  # this and the next are Perplexity's
+                yield from self._search(get(event, "queries", list))
+            case "reasoning.search_results":
+                yield from citations.numbered(event.get("results"))
             case "output_item.added":
                 yield from self._start(_key(event), get(event, "item", dict))
             case "output_item.done":
@@ -61,12 +73,26 @@ class ResponseEvents:
             key = _key(event)
             self._streamed.add(key)
             yield self._words(kind, (key, get(event, "summary_index", int)), text)
+            if kind is Text:
+                part = key, get(event, "content_index", int)
+                self._text_starts.setdefault(part, self._text_chars - len(text))
 
     def _words(self, kind: _Words, part: Hashable, text: str) -> Delta:
         """Each message and each summary is a paragraph of its own."""
         follows_another = self._last_part.get(kind, part) != part
         self._last_part[kind] = part
-        return kind(f"\n\n{text}" if follows_another else text)
+        words = kind(f"\n\n{text}" if follows_another else text)
+        if kind is Text:
+            self._text_chars += len(words.text)
+        return words
+
+    def _cite(self, part: Hashable, annotations: list[Json]) -> Iterator[Citation]:
+        start = self._text_starts.get(part, self._text_chars)
+        return citations.in_annotations(annotations, self._text_chars - start)
+
+    def _search(self, queries: list[object]) -> Iterator[Search]:
+        self._searches += 1
+        yield Search.of(*(query for query in queries if isinstance(query, str)))
 
     def _start(self, key: Hashable, item: Json) -> Iterator[Delta]:
         if item.get("type") == "function_call" and key not in self._calls:
@@ -76,17 +102,43 @@ class ResponseEvents:
 
     def _complete(self, key: Hashable, item: Json) -> Iterator[Delta]:
         yield from self._start(key, item)
-        self._items.add(key, {"item": item})
-        if key in self._streamed:
-            return
-        self._streamed.add(key)
+        if item.get("type") != "image_generation_call":
+            self._items.add(key, {"item": item})
+        if key not in self._streamed:
+            self._streamed.add(key)
+            yield from self._read_whole(key, item)
+        if item.get("type") == "message":
+            for index, part in enumerate(objects(item, "content")):
+                yield from self._cite((key, index), objects(part, "annotations"))
+
+    def _read_whole(self, key: Hashable, item: Json) -> Iterator[Delta]:
         match item.get("type"):
             case "function_call":
                 yield ToolCall(get(item, "arguments", str) or "{}", self._calls[key])
             case "message" if text := _text_of(item):
                 yield self._words(Text, key, text)
+                start = self._text_chars - len(text)
+                for index, part in enumerate(objects(item, "content")):
+                    self._text_starts[key, index] = start
+                    start += len(get(part, "text", str))
             case "reasoning" if text := _text_of(item):
                 yield self._words(Reasoning, key, text)
+            case "web_search_call":
+                yield from self._read_search(item)
+            case "search_results":  # Perplexity's
+                yield from citations.numbered(item.get("results"))
+            case "image_generation_call":
+                yield Drawing(get(item, "result", str))
+
+    def _read_search(self, item: Json) -> Iterator[Delta]:
+        """It may also open a page that it has found, which costs nothing."""
+        action = get(item, "action", dict)
+        if item.get("status") == "failed":
+            yield LeftOut((Remedy.FAILED_SEARCH.value,))
+        elif action.get("type", "search") == "search":
+            yield from self._search(
+                get(action, "queries", list) or [action.get("query")]
+            )
 
     def _end(self, kind: str, response: Json) -> Iterator[Delta]:
         self.done = True
@@ -94,7 +146,8 @@ class ResponseEvents:
             for index, item in enumerate(objects(response, "output")):
                 yield from self._complete(index, item)
         if usage := get(response, "usage", dict):
-            yield usage_in(usage, "input_tokens", "output_tokens")
+            used = usage_in(usage, "input_tokens", "output_tokens")
+            yield replace(used, searches=used.searches or self._searches)
         status = get(response, "status", str) if kind == "completed" else kind
         if status == "failed":
             raise errors.reported(json.dumps(response.get("error"), ensure_ascii=False))

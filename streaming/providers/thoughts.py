@@ -6,7 +6,10 @@ from streaming import limits
 from streaming.providers.fields import Json
 from streaming.reasons import Reason, StreamError
 
-_GROWING = {"data", "reasoning_content", "signature", "summary", "text", "thinking"}
+_GROWING = {
+    *("data", "partial_json", "reasoning_content", "signature"),
+    *("summary", "text", "thinking"),
+}
 
 
 class Thoughts:
@@ -23,14 +26,18 @@ class Thoughts:
                 block.setdefault(name, []).append(value)
             else:
                 continue
-            self._chars += len(str(value)) + 1
-        # A signature is no delta, so no other limit counts it.
+            self.spend(len(str(value)) + 1)
+
+    def spend(self, chars: int) -> None:
+        """A signature is no delta, so no other limit counts it."""
+        self._chars += chars
         if self._chars > 2 * limits.ANSWER_CHARS:
             raise StreamError(Reason.LENGTH, "too much reasoning")
 
+    def block(self, key: Hashable) -> Json:
+        """Its fragments, put together."""
+        block = self._blocks.get(key, {})
+        return {n: "".join(v) if n in _GROWING else v for n, v in block.items()}
+
     def blocks(self) -> dict[Hashable, Json]:
-        """The fragments of each key, put together."""
-        return {
-            key: {n: "".join(v) if n in _GROWING else v for n, v in block.items()}
-            for key, block in self._blocks.items()
-        }
+        return {key: self.block(key) for key in self._blocks}

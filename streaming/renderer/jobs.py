@@ -13,11 +13,14 @@ SHOWN_KINDS = [
     "reasoning",
     "data",
     "tool-call",
+    "search",
+    "picture",
     "problem",
     "trimmed",
     "left-out",
     "unknown",
 ]
+SOURCE_LIST = "sources"  # last among a page's parts, but shown apart from them
 
 Facts = dict[str, str]  # plain text, for the slots around a part's HTML
 Parts = Sequence[tuple[str, str, Facts]]  # each one's kind, HTML and facts
@@ -44,6 +47,10 @@ class PageJob(NamedTuple):
 class Page(NamedTuple):
     parts: Parts = ()
     is_plain: bool = False  # then only plain patches fit it
+
+    @property
+    def source_list(self) -> str:
+        return "".join(html for kind, html, _ in self.parts if kind == SOURCE_LIST)
 
 
 class Frame(NamedTuple):

@@ -94,6 +94,8 @@ def _frame(old: AnswerView, new: AnswerView, stretch: Stretch) -> Frame:
         return Frame.reset(answer_id, old.cursor, "part_changed")
     parts = new.patch_from(old)
     payload: dict[str, object] = {"parts": parts}
+    if sources := new.source_edits_from(old):
+        payload["sources"] = sources
     if ending:
         payload |= {"status": ending.status, "reason": ending.reason or None}
     kind: Kind = "end" if ending else "patch"

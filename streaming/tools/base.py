@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import jiter
 
 from streaming import limits
+from streaming.deltas import Source
 from streaming.text import storable
 from streaming.tools.wording import Failure, Omission
 
@@ -31,12 +32,14 @@ class Result(NamedTuple):
     text: str
     is_error: bool = False
     quotes: Sequence[Quote] = ()
+    sources: Sequence[Source] = ()  # the pages that it numbers
 
     def cut_to(self, chars: int) -> "Result":
         if (excess := len(self.text) - chars) <= 0:
             return self
         text = f"{self.text[:chars]}\n{Omission.CUT.format(count=excess)}"
-        return Result(text, self.is_error, [q for q in self.quotes if q.end <= chars])
+        quotes = [quote for quote in self.quotes if quote.end <= chars]
+        return self._replace(text=text, quotes=quotes)
 
 
 @dataclass(frozen=True)

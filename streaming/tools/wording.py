@@ -33,6 +33,27 @@ class Failure(StrEnum):
     NO_SUCH_PAGE = gettext_noop("That file's pages go from 1 to {count}.")
     NO_SUCH_ZONE = gettext_noop("There is no time zone {name}.")
 
+    SEARCH_FAILED = gettext_noop("The search failed ({error}).")
+    SEARCH_UNREADABLE = gettext_noop("The search engine's reply could not be read.")
+    SEARCH_BUSY = gettext_noop("The search engine takes no more searches for now.")
+    SEARCH_KEY = gettext_noop("The search engine refused its key (HTTP {status}).")
+    SEARCH_NO_JSON = gettext_noop(
+        "SearXNG refused the search. An admin must add json to its search.formats."
+    )
+    NOTHING_FOUND = gettext_noop("The search found nothing.")
+    PAGE_UNKNOWN = gettext_noop(
+        "Only an address that the user wrote or that a search returned can be read."
+    )
+    PAGE_NOT_PUBLIC = gettext_noop("That page is not at a public address.")
+    PAGE_AWAY = gettext_noop("The page could not be downloaded ({error}).")
+    PAGE_REFUSED = gettext_noop("The page's server answered with HTTP {status}.")
+    PAGE_SLOW = gettext_noop("The page did not come in {seconds} s.")
+    PAGE_LARGE = gettext_noop("The page is larger than {size} MB.")
+    PAGE_UNREADABLE = gettext_noop(
+        "No text could be read from the page. It may need scripts, or be a scan."
+    )
+    PAGE_SHORTER = gettext_noop("The page has only {count} characters.")
+
     NOT_ARITHMETIC = gettext_noop("Cannot calculate that: {term} is not arithmetic")
     BAD_SYNTAX = gettext_noop("Cannot calculate that: invalid syntax")
     TOO_LARGE = gettext_noop("Cannot calculate that: the result is too large")

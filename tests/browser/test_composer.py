@@ -192,10 +192,10 @@ def test_a_file_that_is_removed_while_it_uploads_holds_nothing_up(tab, model):
 def test_a_new_chats_draft_keeps_its_model_and_its_setup(tab, model):
     tab.box.fill("Hi")
     tab.page.get_by_label("Model", exact=True).select_option("beta")
-    tab.button("Instructions and tools").click()
+    tab.button("Chat options").click()
     tab.page.get_by_label("Instructions for this chat").fill("Be brief.")
-    tab.page.get_by_text("Tools", exact=True).click()
-    tab.page.get_by_label("calculator").check()
+    tab.button("Done").click()
+    tab.switch_on("Calculator")
     tab.page.reload()
     tab.box.press("Enter")
     call = model.next_call()

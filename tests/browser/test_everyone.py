@@ -101,9 +101,10 @@ def test_no_view_breaks_an_axe_rule_or_overflows(
     page.set_viewport_size({"width": width, "height": 800})
     page.emulate_media(color_scheme=scheme)
     audit()
-    tab.button("Instructions and tools").click()
-    for section in ("Tools", "Answers as JSON"):
-        page.get_by_text(section, exact=True).click()
+    tab.switch_on("Calculator")
+    audit()
+    tab.button("Chat options").click()
+    page.locator("summary", has_text="Answers as JSON").click()
     audit("[name=schema]")
 
     cut = chat("A\n" * 60, RICH, reason=Reason.LENGTH)

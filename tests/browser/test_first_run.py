@@ -93,8 +93,8 @@ def test_a_failed_download_says_how_to_connect_a_provider(tmp_path, serve, open_
 def test_the_real_local_model_keeps_to_a_schema(tab):
     city = {"city": {"enum": ["Paris", "Rome"]}}
     schema = {"properties": city, "required": ["city"], "additionalProperties": False}
-    tab.button("Instructions and tools").click()
-    tab.page.get_by_text("Answers as JSON").click()
+    tab.button("Chat options").click()
+    tab.page.locator("summary", has_text="Answers as JSON").click()
     tab.page.get_by_label("JSON Schema").fill(json.dumps({"type": "object", **schema}))
     tab.button("Done").click()
     tab.send("What is the capital of France?")

@@ -13,8 +13,8 @@ from tests.support.waiting import until
 
 
 def set_up(tab, section):
-    tab.button("Instructions and tools").click()
-    tab.page.get_by_text(section, exact=True).click()
+    tab.button("Chat options").click()
+    tab.page.locator("summary", has_text=section).click()
 
 
 def test_reasoning_shows_its_duration_and_stays_out_of_search(tab, alice, model):
@@ -79,9 +79,7 @@ def test_a_call_is_previewed_and_its_approval_survives_a_restart(
     tab.until(
         lambda: tab.page.reload() and tab.page.get_by_label("notes__write").count()
     )
-    set_up(tab, "Tools")
-    tab.page.get_by_label("notes__write").check()
-    tab.button("Done").click()
+    tab.switch_on("notes")
     tab.send("Note it")
     call = model.next_call().use("notes__write", '{"text": "<img src=x> mi')
     card = tab.page.locator("[data-part=tool-call]")

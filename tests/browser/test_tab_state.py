@@ -7,17 +7,17 @@ from playwright.sync_api import expect
 
 from chatapp.accounts.models import User
 from chatapp.catalog.models import ModelProfile, Provider
+from chatapp.chat.models import Conversation
 from tests.support.history import chat, long_chat
 
 SCHEMA = json.dumps({"type": "object", "properties": {"a": {"type": "string"}}})
 
 
 def set_up_new_chat(tab):
-    tab.button("Instructions and tools").click()
+    tab.switch_on("Calculator")
+    tab.button("Chat options").click()
     tab.page.get_by_label("Instructions for this chat").fill("Be brief.")
-    tab.page.get_by_text("Tools", exact=True).click()
-    tab.page.get_by_label("calculator").check()
-    tab.page.get_by_text("Answers as JSON").click()
+    tab.page.locator("summary", has_text="Answers as JSON").click()
     tab.page.get_by_label("your own JSON Schema").fill(SCHEMA)
 
 
@@ -279,8 +279,7 @@ def test_an_open_dialog_does_not_undo_what_another_tab_has_saved(open_chat):
     stale.page.get_by_label("Title").fill("Renamed")
     other.link("Chat options").click()
     other.page.get_by_label("Instructions for this chat").fill("Be\nbrief.")
-    other.page.get_by_text("Tools", exact=True).click()
-    other.page.get_by_label("calculator").check()
+    Conversation.objects.update(tools=["calculator"])
     for tab in (other, stale):
         tab.button("Save").click()
         expect(tab.page.get_by_role("dialog")).to_be_hidden()
@@ -311,7 +310,7 @@ def test_back_brings_the_draft_as_it_now_is(server, open_tab):
 
     def write(text):
         tab.box.fill(text)
-        tab.button("Instructions and tools").click()
+        tab.button("Chat options").click()
         tab.page.get_by_label("Instructions for this chat").fill(text)
 
     write("Old")

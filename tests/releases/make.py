@@ -47,7 +47,7 @@ def server(serve, notes, model):
         CHAT_LEASE_SECONDS=3,
     )
     alice = Client(running.url, cookies_for("alice"))
-    until(lambda: "notes__write" in alice.open().html.text)
+    until(lambda: "write, repeat" in alice.open().html.text)
     return running
 
 

@@ -20,7 +20,7 @@ from django.urls import reverse
 from django.utils.translation import trans_real
 
 from chatapp.accounts.models import User
-from chatapp.catalog.models import ModelProfile, Provider, ToolServer
+from chatapp.catalog.models import ModelProfile, Provider, SearchEngine, ToolServer
 from chatapp.chat import cases
 from chatapp.chat.models import Status
 from chatapp.review.models import Read
@@ -40,6 +40,7 @@ NAMES |= {
     *Status,
     "Anthropic",
     *("Messages", "OpenAI", "Chat", "Completions", "Responses"),
+    *("SearXNG", "Brave"),
     "Top-p",
     "max_tokens",
     "max_completion_tokens",
@@ -67,6 +68,7 @@ def rows(root):
         provider,
         ModelProfile.objects.create(provider=provider, name="甲"),
         ToolServer.objects.create(name="2", url="http://127.0.0.1:1", is_enabled=False),
+        SearchEngine.objects.create(url="http://127.0.0.1:1", is_enabled=False),
         Group.objects.create(name="组"),
         Allowance.objects.create(user=User.objects.get(username="root")),
         UsageRecord.objects.get(),

@@ -37,7 +37,7 @@ def odd(tmp_path):
 
 
 def offered(client):
-    return [box["value"] for box in client.open().html.select("[name=tools]")]
+    return [box["value"] for box in client.open().html.select("#switches [name=tools]")]
 
 
 def test_all_that_a_server_says_reaches_the_model(odd):
@@ -69,12 +69,14 @@ def test_names_that_would_be_the_same_are_told_apart(start_server, model, tmp_pa
     server = start_server(CHAT_MCP_CONFIG=tmp_path / "mcp.json")
     alice = Client(server.url, cookies_for("alice"))
     until(lambda: "has not answered" not in alice.open().html.text)
-    names = offered(alice)
-    assert (len(set(names)), "my_notes__write" in names) == (2 + 3 * 9, True)
+    switches = offered(alice)
+    assert (len(set(switches)), switches[-1]) == (2 + 3, "my_notes__")
 
-    searches = names[2 + 7 :: 9]
-    alice.send("Hi", tools=searches)
+    alice.send("Hi", tools=switches[2:])
     call = model.next_call()
+    names = [tool["function"]["name"] for tool in call.body["tools"]]
+    assert (len(set(names)), "my_notes__write" in names) == (3 * 9, True)
+    searches = names[7::9]
     for index, name in enumerate(searches):
         call.use(name, {}, index)
     call.finish()
@@ -92,10 +94,11 @@ def test_an_admin_adds_a_server_for_a_group(server, alice, model, odd):
     moved = admin.submit(page, "#toolserver_form", url=f"{odd.url}/elsewhere")
     assert "enter the headers again" in moved.html.text
 
-    until(lambda: "wiki__whoami" in offered(alice))
+    assert "wiki__" in offered(alice)
     bob = Client(server.url, cookies_for("bob"))
-    assert (len(offered(bob)), bob.send("Hi", tools="wiki__whoami").status) == (2, 400)
-    page = alice.send("Hi", tools="wiki__whoami")
+    refused = [bob.send("Hi", tools=name).status for name in ("wiki__", "wiki__whoami")]
+    assert (len(offered(bob)), refused) == (2, [400, 400])
+    page = alice.send("Hi", tools="wiki__")
     model.next_call().use("wiki__whoami", {}).finish()
     call = model.next_call()
     assert call.results == ["Bearer sesame"]

@@ -23,7 +23,8 @@ def server(request, start_server, notes, model):
     running = start_server(CHAT_MCP_CONFIG=notes.config, **settings)
     until(
         lambda: (
-            "notes__write" in Client(running.url, cookies_for("alice")).open().html.text
+            "write, repeat"
+            in Client(running.url, cookies_for("alice")).open().html.text
         )
     )
     yield running
@@ -282,9 +283,9 @@ def test_a_server_that_is_away_costs_no_choice_and_no_approval(
     server.start()
     assert "cannot be reached" in decide(alice, page, "allow").error
     assert states() == ["awaiting"]
-    options = alice.open(f"{page.path}options/").html
-    assert "notes has not answered" in options.text
-    assert [box["value"] for box in options.select("[name=tools][checked]")] == TOOLS
+    switches = alice.open(page.path).html.select_one("#switches")
+    assert "notes This server has not answered" in switches.text
+    assert [box["value"] for box in switches.select("[checked]")] == TOOLS
 
 
 @pytest.mark.parametrize(

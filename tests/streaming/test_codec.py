@@ -6,9 +6,12 @@ from streaming.answer_view import AnswerView
 from streaming.codec import decode, encode
 from streaming.deltas import (
     Data,
+    Picture,
     Problem,
     ProviderState,
     Reasoning,
+    Search,
+    Source,
     Text,
     ToolCall,
     Trimmed,
@@ -27,6 +30,19 @@ from streaming.deltas import (
             {"kind": "tool-call", "text": "{", "index": 1, "id": "c", "name": "n"},
             ToolCall("{", 1, "c", "n"),
         ),
+        ({"kind": "search", "text": "tea\n"}, Search("tea\n")),
+        (
+            {
+                "kind": "source",
+                "number": 2,
+                "url": "u",
+                "title": "t",
+                "at": 5,
+                "text": "",
+            },
+            Source(2, "u", "t", 5),
+        ),
+        ({"kind": "picture", "file": "f", "text": ""}, Picture("f")),
         ({"kind": "trimmed", "text": ""}, Trimmed()),
         ({"kind": "problem", "problem": "$: no", "text": ""}, Problem("$: no")),
         ({"kind": "echo", "text": "{}"}, ProviderState("{}")),
@@ -45,8 +61,8 @@ def test_each_kind_has_one_stored_form(stored, part):
 def test_unknown_kinds_are_kept_through_a_fold_and_shown_as_one_placeholder():
     stored = [
         {"kind": "text", "text": "Before"},
-        {"kind": "picture", "id": 1},
-        {"kind": "picture", "id": 2, "text": "A cat"},
+        {"kind": "hologram", "id": 1},
+        {"kind": "hologram", "id": 2, "text": "A cat"},
         {"kind": "text", "text": "After"},
     ]
     parts = fold(map(decode, stored))

@@ -190,6 +190,7 @@ def test_anthropic_blocks_and_cumulative_usage():
     assert json.loads(replay.said("echo")) == {
         "blocks": [
             {"type": "thinking", "thinking": "Hm", "signature": "s"},
+            {"type": "server_tool_use", "id": "s", "name": "search", "input": {}},
             {"type": "tool_use"},
         ]
     }

@@ -6,12 +6,13 @@ import pytest
 
 from streaming.deltas import Reasoning, Text, fold
 from streaming.intake import Intake
+from streaming.sourcing import Sourcing
 from tests.streaming.replay import Replay
 from tests.streaming.test_dialects import DONE, delta
 
 
 def through(pieces, *, double_escaped):
-    intake = Intake(is_json=False, double_escaped=double_escaped)
+    intake = Intake(Sourcing((), ()), is_json=False, double_escaped=double_escaped)
     content = [c for piece in pieces for c in intake.feed(Text(piece))]
     return fold([*content, *intake.flush()])
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from streaming.deltas import sources_of
 from streaming.events import Usage
 from tests.streaming.replay import Replay, byte_by_byte, whole
 
@@ -40,6 +41,10 @@ def test_a_recording_gives_its_expected_outcome(shared_data, number, cut):
     )
     assert replay.said("reasoning") == expected["reasoning"]
     assert replay.calls == [(c["name"], c["arguments"]) for c in expected["tool_calls"]]
+    places = {(it.url, it.at) for it in sources_of(replay.parts)}
+    named = {(it["url"], it["end"] or None) for it in expected.get("sources", [])}
+    assert {url for url, _ in places} == {url for url, _ in named}
+    assert {it for it in places if it[1]} == {it for it in named if it[1]}
     assert replay.finish == expected.get("incomplete_reason", expected["finish"])
     usage = USAGES.get(path.stem, expected["usage"])
     counted = replay.usage and Usage(
@@ -49,3 +54,20 @@ def test_a_recording_gives_its_expected_outcome(shared_data, number, cut):
     assert replay.outcome.reason == REASONS.get(path.stem)
     if expected["error"]:
         assert expected["error"]["message"] in replay.outcome.detail
+
+
+@pytest.mark.parametrize(
+    ("name", "searches", "queries"),
+    [
+        ("anthropic-anthropic-web-search-citations", 2, "San Francisco"),
+        ("responses-openai-web-search", 1, "ggplot2"),
+        ("openai-openrouter-web-search", 1, ""),  # it does not say
+    ],
+)
+def test_a_recordings_searches_are_shown_and_counted(
+    shared_data, name, searches, queries
+):
+    body = (shared_data / "recordings-responses" / f"{name}.sse").read_bytes()
+    replay = Replay(name.partition("-")[0], whole(body))
+    assert replay.outcome.usage.tokens.searches == searches
+    assert queries in replay.said("search")

@@ -9,11 +9,12 @@ from streaming.answer_view import AnswerView
 from streaming.codec import decode, encode
 from streaming.deltas import Data, Reasoning, Text, ToolCall, fold
 from streaming.intake import Intake
+from streaming.sourcing import Sourcing
 from streaming.think import ThinkSplitter
 
 
 def chunks_of(*deltas, is_json=False):
-    taker = Intake(is_json=is_json, double_escaped=False)
+    taker = Intake(Sourcing((), ()), is_json=is_json, double_escaped=False)
     said = (Text(delta) if isinstance(delta, str) else delta for delta in deltas)
     return [*(chunk for delta in said for chunk in taker.feed(delta)), *taker.flush()]
 

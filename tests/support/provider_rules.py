@@ -56,7 +56,10 @@ def _responses(body):
     if unknown := body.keys() & {"messages", "stream_options", "reasoning_effort"}:
         yield _error(f"Unknown parameter: {unknown}.")
     for tool in body.get("tools", []):
-        if "name" not in tool or tool.get("strict") is not False:
+        if tool["type"] == "web_search":
+            if tool.keys() & {"name", "max_uses"}:
+                yield _error("Unknown parameter in a web_search tool.")
+        elif "name" not in tool or tool.get("strict") is not False:
             yield _error(
                 "A tool must be flat, and 'required' must name every property."
             )
@@ -80,14 +83,22 @@ def _responses(body):
 
 def _messages(body):
     messages = body["messages"]
-    if "max_tokens" not in body or messages[-1]["role"] != "user":
+    is_paused = any(b["type"] == "server_tool_use" for b in _blocks(messages[-1]))
+    if "max_tokens" not in body or not (messages[-1]["role"] == "user" or is_paused):
         yield _error("max_tokens is required, and the last message is the user's.")
+    names = [tool["name"] for tool in body.get("tools", [])]
+    if len(set(names)) < len(names):
+        yield _error("tools: Tool names must be unique.")
     for at, message in enumerate(messages):
         for block in _blocks(message):
             if block["type"] == "text" and not block["text"].strip():
                 yield _error("text content blocks must contain non-whitespace text")
             if block["type"] == "thinking" and not block.get("signature"):
                 yield _error("thinking.signature: Field required")
+            if block["type"] == "server_tool_use" and (
+                block.keys() != {"type", "id", "name", "input"} or not block["input"]
+            ):
+                yield _error("server_tool_use: Extra inputs are not permitted")
             if block["type"] == "tool_use":
                 results = _blocks(messages[at + 1])
                 if block["id"] not in [r.get("tool_use_id") for r in results]:
@@ -145,7 +156,7 @@ def anthropic(call):
         if any(block.get("signature", bound) != bound for block in _blocks(message)):
             yield _error("This thinking block is bound to a different conversation.")
     for tool in body.get("tools", []):
-        if tool["input_schema"].keys() & {"oneOf", "allOf", "anyOf"}:
+        if tool.get("input_schema", {}).keys() & {"oneOf", "allOf", "anyOf"}:
             yield _error(
                 "input_schema does not support oneOf, allOf, or anyOf at the top level"
             )

@@ -39,6 +39,10 @@ class Tab:
     def link(self, name):
         return self.page.get_by_role("link", name=name, exact=True)
 
+    def switch_on(self, name):
+        self.page.get_by_text("Tools", exact=True).click()
+        self.page.get_by_role("switch", name=name).check()
+
     def send(self, text):
         self.page.wait_for_load_state()  # until the script runs, Enter makes a line
         before = self.answers.count()

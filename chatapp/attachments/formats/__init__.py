@@ -39,6 +39,14 @@ def read(path: Path, name: str, language: str) -> CleanImage | CutDocument | Ref
         return error.refusal
 
 
+def read_web_page(data: bytes, media_type: str) -> tuple[str, str]:
+    """Its title and its text."""
+    from chatapp.attachments.formats import web_page
+
+    title, text = web_page.read(data, media_type)
+    return title, _tidy(text).strip()[: limits.FILE_CHARS]
+
+
 def read_as_is(file: File) -> CleanImage | Reading:
     from chatapp.attachments.formats import html, image, mail, office, pdf, text
 

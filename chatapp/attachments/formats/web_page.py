@@ -1,0 +1,31 @@
+"""A page that a model reads: its own words, with no menus or advertisements."""
+
+from typing import NamedTuple
+
+from chatapp.attachments.formats import File, pdf, text
+from chatapp.attachments.results import UnreadableError
+
+
+class WebPage(NamedTuple):
+    title: str = ""
+    text: str = ""  # blank if there is none that can be read
+
+
+def read(data: bytes, media_type: str) -> WebPage:
+    file = File("page", data)
+    try:
+        if document := pdf.read(file):
+            pages = enumerate((page.text for page in document.pages), 1)
+            numbered = [f"[Page {n}]\n{words}" for n, words in pages if words.strip()]
+            return WebPage(text="\n\n".join(numbered))
+        source, _ = text.decode(file)
+    except UnreadableError:
+        return WebPage()
+    return _article(source) if "html" in media_type else WebPage(text=source)
+
+
+def _article(html: str) -> WebPage:
+    import trafilatura  # it is slow to load
+
+    words = trafilatura.extract(html, output_format="markdown") or ""
+    return WebPage(trafilatura.extract_metadata(html).title or "", words)
