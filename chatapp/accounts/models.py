@@ -5,6 +5,7 @@ from django.db import models
 class User(AbstractUser):
     instructions = models.TextField(blank=True)  # for the model, in every chat
     language = models.CharField(max_length=16, blank=True)  # blank: the browser's
+    theme = models.CharField(max_length=8, blank=True)  # light or dark, or the device's
     tools = models.JSONField(default=list)  # the switches that a new chat starts with
     awaits_approval = models.BooleanField(default=False)  # and is inactive meanwhile
 

@@ -40,8 +40,13 @@ async def equipment_for(database: Database, answer_id: int, offer: Offer) -> Equ
 
 
 def _choices(answer_id: int) -> _Choices:
-    answers = Message.objects.select_related("conversation").defer("parts")
-    chat = answers.get(id=answer_id).conversation
+    answers = Message.objects.select_related("conversation")
+    fields = (
+        "conversation__owner",
+        "conversation__tools",
+        "conversation__allowed_tools",
+    )
+    chat = answers.only(*fields).get(id=answer_id).conversation
     names = [name for name in chat.tools if name not in searching.SWITCHES]
     toolbox = Toolbox(chat.owner_id) if names else None
     engine = searching.engine() if names != chat.tools else None

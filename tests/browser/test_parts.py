@@ -76,9 +76,6 @@ def test_a_call_is_previewed_and_its_approval_survives_a_restart(
 ):
     server = serve(CHAT_MCP_CONFIG=notes.config)
     tab = open_tab(server.url)
-    tab.until(
-        lambda: tab.page.reload() and tab.page.get_by_label("notes__write").count()
-    )
     tab.switch_on("notes")
     tab.send("Note it")
     call = model.next_call().use("notes__write", '{"text": "<img src=x> mi')
@@ -182,8 +179,8 @@ def test_every_recorded_call_plays_through_to_the_page(
 
 @pytest.mark.browser(locale="zh-CN")
 def test_why_an_answer_fails_its_schema_is_translated_with_no_reload(tab, model):
-    tab.button("指令和工具").click()
-    tab.page.get_by_text("以 JSON 回答", exact=True).click()
+    tab.button("对话选项").click()
+    tab.page.locator("summary", has_text="以 JSON 回答").click()
     tab.page.locator("[name=schema]").fill('{"type": "object", "required": ["age"]}')
     tab.page.keyboard.press("Escape")
     tab.send("Who?")

@@ -90,7 +90,9 @@ def buttons(page):
 def blanks_filled(page):
     """Something valid for each empty field of the page's form that needs it."""
     filled = {}
-    for field in page.html.select("#content form [required], [type=password]"):
+    for field in page.html.select(
+        "#content form [required], [type=password], [name=url]"
+    ):
         if field.name == "select":
             filled[field["name"]] = field.select("option:not([value=''])")[-1]["value"]
         elif "url" in field["name"]:

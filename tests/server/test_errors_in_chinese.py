@@ -24,7 +24,8 @@ def assert_translated(english, translate):
     for language in ("zh-hans", "zh-hant"):
         with translation.override(language):
             chinese = translate(english)
-        words = re.sub(r"'.*?'|JSON|Schema|\\u\w+|true|false|null", "", chinese)
+        names = r"JSON|json|Schema|HTTP|MB|SearXNG|search\.formats"
+        words = re.sub(rf"'.*?'|{names}|\\u\w+|true|false|null", "", chinese)
         assert not re.search("[A-Za-z]{2}", words), chinese
         for value in re.findall(r"'\w'|\d+", english):
             assert value in chinese

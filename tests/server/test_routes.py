@@ -9,7 +9,7 @@ from django.conf import settings
 from django.urls import URLResolver, get_resolver, reverse
 
 from chatapp.catalog import keys
-from chatapp.catalog.models import ModelProfile, Provider, ToolServer
+from chatapp.catalog.models import ModelProfile, Provider, SearchEngine, ToolServer
 from chatapp.chat import cases, files
 from chatapp.review.models import Read
 from streaming.codec import encode
@@ -52,7 +52,7 @@ RULES = [
     (ADMIN, "admin:password-links connect"),
     (ADMIN, "admin:auth_group_* admin:spending_allowance_* admin:review_read_*"),
     (ADMIN, "admin:catalog_provider_* admin:catalog_modelprofile_* admin:app_list"),
-    (ADMIN, "admin:catalog_toolserver_*"),
+    (ADMIN, "admin:catalog_toolserver_* admin:catalog_searchengine_*"),
     (NOBODY, "admin:autocomplete admin:view_on_site"),  # nothing uses them
 ]
 # Django's own, with no name: each only redirects to a named route, or gives a 404.
@@ -109,6 +109,7 @@ def arguments(database):
     ToolServer.objects.create(
         name="wiki", sealed_headers=keys.seal(KEY), is_enabled=False
     )
+    SearchEngine.objects.create(sealed_key=keys.seal(KEY), is_enabled=False)
     apps.get_model("spending.Allowance").objects.create(user=owner)
     Read.objects.create(reader="rita", route="search")
     return {

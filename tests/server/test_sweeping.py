@@ -118,7 +118,9 @@ def test_an_answer_whose_history_cannot_be_read_at_first_still_runs(
     def the_reading_of_the_history(sent):
         if b'INSERT INTO "chat_message"' in sent and not steps:
             steps.append("stored")
-        elif b'AS "conversation__tools"' in sent and steps == ["stored"]:
+        elif b'"chat_conversation"."allowed_tools" FROM' in sent and steps == [
+            "stored"
+        ]:
             steps.append("cut")
             return True
         return False

@@ -97,4 +97,4 @@ def test_a_command_that_does_not_exist_is_reported(serve, tmp_path):
     server = serve(CHAT_MCP_CONFIG=config)
     server.printed(GAVE_UP)
     page = Client(server.url, cookies_for("alice")).open()
-    assert "odd has not answered" in page.html.text
+    assert "odd This server has not answered" in page.html.text
