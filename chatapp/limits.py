@@ -68,6 +68,11 @@ TOOL_SERVER_NAME_CHARS = 30
 # Pages.
 CONVERSATIONS_PER_PAGE = 50
 MESSAGES_PER_PAGE = 40
+PAGES_IN_SIDEBAR = 10  # of chats, as it is scrolled
+QUEUED_PER_CHAT = 10
+SAVED_PROMPTS = 500  # of one user
+SAVED_PROMPT_NAME_CHARS = 80
+DIAGRAM_CHARS = 20_000
 CHANGES_SECONDS = 3  # how often a visible tab asks what other tabs have done
 SCRIPTLESS_REFRESH_SECONDS = 2
 

@@ -13,9 +13,11 @@ from chatapp.web import (
     feedback,
     preferences,
     projects,
+    queued,
 )
 
 _FILE = "attachments/<uuid:attachment_id>/"
+_QUEUED = "chats/<uuid:conversation_id>/queued/<int:queued_id>/"
 _PROJECT = "projects/<uuid:project_id>/"
 _CALL = "answers/<int:answer_id>/calls/<int:number>/"
 _DECISIONS = {
@@ -32,6 +34,9 @@ urlpatterns = [
     ),
     path("chats/<uuid:conversation_id>/delete/", conversations.delete, name="delete"),
     path("chats/<uuid:conversation_id>/export/", exports.markdown, name="export-chat"),
+    path(f"{_QUEUED}edit/", queued.edit, name="edit-queued"),
+    path(f"{_QUEUED}send/", asking.send_queued, name="send-queued"),
+    path(f"{_QUEUED}withdraw/", queued.withdraw, name="withdraw-queued"),
     path("chats/move/", projects.move_chats, name="move-chats"),
     path("projects/new/", projects.new, name="new-project"),
     path(_PROJECT, conversations.chat, name="project"),

@@ -29,6 +29,8 @@ def delete(conversation: Conversation) -> None:
         end_answer(answer_id, Reason.USER_CANCEL)
     attached = Attachment.objects.filter(messages__conversation=conversation)
     files.drop_if_unused(attached.values_list("id", flat=True))
+    queued = Attachment.objects.filter(queued__conversation=conversation)
+    files.drop_if_unused(queued.values_list("id", flat=True))
     conversation.delete()
 
 

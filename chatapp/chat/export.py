@@ -58,10 +58,11 @@ def _load(
     ids: Sequence[UUID],
 ) -> Iterator[tuple[Conversation, Iterator[Message | None]]]:
     """Small chats share queries, so take all of one's messages before the next's."""
-    chats = list(Conversation.objects.filter(id__in=ids).order_by("created_at"))
+    rows = Conversation.objects.filter(id__in=ids).prefetch_related("queued")
+    chats = list(rows.order_by("created_at"))
     in_chat: dict[UUID, list[int]] = {id_: [] for id_ in ids}
-    rows = Message.objects.filter(conversation__in=ids).order_by("id")
-    for chat_id, message_id in rows.values_list("conversation", "id"):
+    in_order = Message.objects.filter(conversation__in=ids).order_by("id")
+    for chat_id, message_id in in_order.values_list("conversation", "id"):
         in_chat[chat_id].append(message_id)
     messages = messages_by_id([id_ for chat in chats for id_ in in_chat[chat.id]])
     for chat in chats:
@@ -94,6 +95,7 @@ def _chat(chat: Conversation, messages: Iterable[Message | None]) -> Iterator[st
         "tools": chat.tools,
         "parameters": chat.parameters,
         "pinned": chat.pinned,
+        "queued": [waiting.text for waiting in chat.queued.all()],
         "createdAt": chat.created_at,
     }
     yield _opening(head, "messages")

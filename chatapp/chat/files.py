@@ -25,7 +25,7 @@ def store_upload(
 
 
 def unused() -> QuerySet[Attachment]:
-    return Attachment.objects.filter(messages=None, projects=None)
+    return Attachment.objects.filter(messages=None, projects=None, queued=None)
 
 
 def drop_if_unused(ids: Iterable[UUID]) -> None:

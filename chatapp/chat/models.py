@@ -77,6 +77,8 @@ class Conversation(models.Model):
     tools = models.JSONField(default=list)  # the switches that are on, or tools' names
     allowed_tools = models.JSONField(default=list)  # those that no longer ask first
     parameters = models.JSONField(default=dict)  # each goes to the models that allow it
+    # The version that its address opens, until anything new is asked.
+    kept_answer = models.BigIntegerField(null=True)
     pinned = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
     active_at = models.DateTimeField(auto_now_add=True)
@@ -198,6 +200,30 @@ class Message(models.Model):
     @property
     def text(self) -> str:
         return deltas.text_of(self.content)
+
+
+class QueuedMessage(models.Model):
+    """A question that was sent while an answer ran. `queue.py` has the rules."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, "queued")
+    after = models.ForeignKey(Message, models.CASCADE, "+")  # the answer it waits for
+    request_id = models.UUIDField()
+    request_key = models.UUIDField(unique=True)  # which its answer takes over
+    text = models.TextField()
+    attachments = models.ManyToManyField(Attachment, related_name="queued")
+    choices = models.JSONField(default=dict)  # the model, effort, tools and time zone
+    refusal = models.CharField(max_length=32, blank=True)  # when its turn came
+
+    class Meta:
+        ordering = ["id"]
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Queued message {self.id}"
+
+    @property
+    def waits_for_user(self) -> bool:
+        return bool(self.refusal or self.after.reason)
 
 
 class Chunk(models.Model):

@@ -101,7 +101,9 @@ def answer(
 def next_round(previous: Message, model: str) -> Message:
     touch(previous.conversation_id)
     chat = previous.conversation
-    return _new_answer(chat, previous.id, model, uuid4(), is_tool_round=True)
+    new = _new_answer(chat, previous.id, model, uuid4(), is_tool_round=True)
+    chat.queued.filter(after=previous).update(after=new)
+    return new
 
 
 def _new_answer(
@@ -122,6 +124,11 @@ def _new_answer(
     )
     ledger.begin(conversation.owner_id, new.id, model, is_tool_round=is_tool_round)
     return new
+
+
+def keep(answer: Message) -> None:
+    chat = Conversation.objects.filter(id=answer.conversation_id)
+    chat.update(kept_answer=answer.id, active_at=timezone.now())
 
 
 def touch(conversation_id: UUID) -> None:

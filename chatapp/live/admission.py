@@ -1,8 +1,20 @@
 """How many answers a process takes on."""
 
 import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Protocol
 
+from chatapp.catalog.offers import Offer
 from chatapp.live import metrics
+
+Launch = Callable[[int, Offer, int], None]  # an answer, its model and its owner
+
+
+class Launcher(Protocol):
+    """The runtime, as far as starting an answer needs it."""
+
+    def admit(self) -> AbstractContextManager[Launch]: ...
 
 
 class NoRoomError(Exception):

@@ -14,7 +14,7 @@ from chatapp.attachments.models import Attachment
 from chatapp.catalog.menu import Menu
 from chatapp.catalog.models import Parameter
 from chatapp.catalog.offers import Offer
-from chatapp.chat.models import Conversation, Message, Role
+from chatapp.chat.models import Conversation, Message, QueuedMessage, Role
 from chatapp.chat.turns import Question, receipt_for
 
 
@@ -27,6 +27,7 @@ class Refusal(StrEnum):
     TOO_MANY_FILES = auto()
     IMAGES_REFUSED = auto()
     STILL_ANSWERING = auto()
+    QUEUE_FULL = auto()
     OUT_OF_DATE = auto()
     TOOL_AWAY = auto()
     PROJECT_GONE = auto()
@@ -62,9 +63,12 @@ class AnswerRequest:
     effort: str | None = None  # it stays with the chat. Blank means the model's own
     tools: Sequence[str] | None = None  # these stay too
     time_zone: str = "UTC"
+    queued: QueuedMessage | None = None  # it leaves the queue as it is stored
 
     def key(self, user: User) -> UUID:
         """The same for a repeated request. An edited one is new, and is not dropped."""
+        if self.queued:
+            return self.queued.request_key
         place = (self.after, self.instead_of)
         asked = self.model if self.text is None else self.text
         subject = (user.id, place, asked, sorted(self.file_ids))
@@ -79,7 +83,9 @@ class CheckedRequest:
     offer: Offer
 
 
-def check(user: User, request: AnswerRequest) -> CheckedRequest:
+def check(
+    user: User, request: AnswerRequest, *, is_for_later: bool = False
+) -> CheckedRequest:
     """Raises a RefusedError for the first rule that the request breaks."""
     chat = request.chat or Conversation(owner=user, **request.setup)
     if chat.owner_id != user.id:
@@ -88,6 +94,9 @@ def check(user: User, request: AnswerRequest) -> CheckedRequest:
     parent_id = None
     if request.chat:
         anchor = _anchor(chat, request)
+        is_send = request.after and request.text is not None
+        if is_send and anchor.is_streaming and not is_for_later:
+            raise RefusedError(Refusal.STILL_ANSWERING)
         parent_id = anchor.parent_id if request.instead_of else anchor.id
         if request.text is None:
             offer = choose_offer(user, request.model, usual=anchor.model)
@@ -125,11 +134,8 @@ def _anchor(chat: Conversation, request: AnswerRequest) -> Message:
     anchor = candidates.filter(id=request.instead_of or request.after or 0).first()
     if anchor is None:
         raise RefusedError(Refusal.OUT_OF_DATE)
-    if not request.instead_of:
-        if has_text and anchor.is_streaming:
-            raise RefusedError(Refusal.STILL_ANSWERING)
-        if not has_text and not anchor.reason:  # there is nothing to continue
-            raise RefusedError(Refusal.OUT_OF_DATE)
+    if not (request.instead_of or has_text or anchor.reason):  # nothing to continue
+        raise RefusedError(Refusal.OUT_OF_DATE)
     return anchor
 
 

@@ -20,11 +20,12 @@ from chatapp.catalog.offers import Offer
 from chatapp.chat import titles
 from chatapp.chat.ending import answer_ended
 from chatapp.live import chores, metrics, titling
-from chatapp.live.admission import Admission
+from chatapp.live.admission import Admission, Launch
 from chatapp.live.database import Database, WriteHealth
 from chatapp.live.hints import Hints
 from chatapp.live.job_runner import JobRunner
 from chatapp.live.lease_keeper import LeaseKeeper
+from chatapp.live.queueing import QueueRunner
 from chatapp.live.reader import Readers
 from chatapp.live.runner import Runner
 from chatapp.live.sweeper import Sweeper
@@ -36,7 +37,6 @@ from streaming.stretch import Stretch
 
 logger = logging.getLogger(__name__)
 
-Launch = Callable[[int, Offer, int], None]  # an answer, its model and its owner
 Work = Callable[[], Awaitable[None]]
 
 
@@ -48,6 +48,7 @@ class Runtime:
         self._rounds = Database("rounds", limits.ROUND_THREADS)
         self._chores = Database("chores")
         self._later = Database("jobs")
+        self._queued = Database("queue")
 
         self.admission = Admission(settings.TUNING.running_answers)
         self.writes = WriteHealth()
@@ -62,6 +63,7 @@ class Runtime:
             self._renewals, self.writes, self._writer, self._runners, self._let_go
         )
         self._job_runner = JobRunner(self._later, {titles.JOB: titling.write_title})
+        self._queue_runner = QueueRunner(self, self._rounds, self._queued)
         layer = get_channel_layer()
         self._hints = Hints(layer, self._on_hint) if layer else None
         self._tasks: set[asyncio.Task[None]] = set()
@@ -109,7 +111,7 @@ class Runtime:
         await asyncio.wait(self._tasks, timeout=limits.LAST_PATCHES_SECONDS)
         for database in (
             *(self._commits, self._renewals, self._reads),
-            *(self._rounds, self._chores, self._later),
+            *(self._rounds, self._chores, self._later, self._queued),
         ):
             database.close()
 
@@ -121,6 +123,7 @@ class Runtime:
         yield self._writer.run
         yield self._leases.run
         yield self._job_runner.run
+        yield self._queue_runner.run
         yield Sweeper(self._rounds, self._runners).run
         yield partial(self.tails.watch, self._runners, is_hinted=bool(self._hints))
         yield partial(chores.index_long_messages, self._rounds, self._chores)
@@ -141,6 +144,7 @@ class Runtime:
         finally:
             self.admission.give_back()
             self._job_runner.wake()
+            self._queue_runner.wake()
 
     async def _run_answer(
         self, answer_id: int, offer: Offer, owner_id: int

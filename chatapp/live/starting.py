@@ -7,9 +7,10 @@ from django.db import transaction
 
 from chatapp.accounts.models import User
 from chatapp.catalog.toolbox import Toolbox
-from chatapp.chat import calls, turns
+from chatapp.chat import calls, queue, turns
 from chatapp.chat.models import Call, CallState, Conversation, Message
 from chatapp.chat.prompts import prompt_after
+from chatapp.live.admission import Launcher
 from chatapp.live.requests import (
     AnswerRequest,
     CheckedRequest,
@@ -18,12 +19,11 @@ from chatapp.live.requests import (
     check,
     choose_offer,
 )
-from chatapp.live.runtime import Runtime
 from chatapp.spending import allowances, ledger
 from streaming.meter import guess_input
 
 
-def start_answer(runtime: Runtime, user: User, request: AnswerRequest) -> Message:
+def start_answer(runtime: Launcher, user: User, request: AnswerRequest) -> Message:
     """Store any question, and launch its answer. A repeat gets the first one's answer.
 
     After a RefusedError, NoRoomError or OverLimitError, nothing is stored.
@@ -39,11 +39,13 @@ def start_answer(runtime: Runtime, user: User, request: AnswerRequest) -> Messag
 
     with runtime.admit() as launch:
         with transaction.atomic():
-            _lock(user)
+            lock(user)
             if answer := earlier.first():  # the same request, at the same moment
                 return answer
             allowances.enforce(limits.statuses())
             answer = _store(checked, key)
+            if request.queued and not queue.take(request.queued, answer):
+                raise RefusedError(Refusal.OUT_OF_DATE)
             if input_tokens is not None:
                 ledger.hold(answer.id, checked.offer.tariff, input_tokens)
         # Nothing may fail between commit and launch, or nobody would run it.
@@ -52,7 +54,7 @@ def start_answer(runtime: Runtime, user: User, request: AnswerRequest) -> Messag
 
 
 def decide_call(
-    runtime: Runtime, user: User, call: Call, model: str, decision: calls.Decision
+    runtime: Launcher, user: User, call: Call, model: str, decision: calls.Decision
 ) -> None:
     """If the round that may follow is refused, the call goes on waiting."""
     offer = choose_offer(user, model, usual=call.answer.model)
@@ -64,7 +66,7 @@ def decide_call(
         raise RefusedError(Refusal.TOOL_AWAY)
     with runtime.admit() as launch:
         with transaction.atomic():
-            _lock(user)
+            lock(user)
             statuses = allowances.Limits(user.id).statuses()
             if answer_id := calls.decide(call, decision, offer.key):
                 allowances.enforce([s for s in statuses if not s.counts_messages])
@@ -83,7 +85,7 @@ def _store(request: CheckedRequest, key: UUID) -> Message:
     chat, parent_id, model = request.chat, request.parent_id, request.offer.key
     if chat.created_at:
         choices = {n: getattr(chat, n) for n in ("parameters", "time_zone", "tools")}
-        Conversation.objects.filter(id=chat.id).update(**choices)
+        Conversation.objects.filter(id=chat.id).update(**choices, kept_answer=None)
     if request.question is None:
         return turns.answer(chat, parent_id, model, key)
     if chat.created_at is None:
@@ -91,6 +93,6 @@ def _store(request: CheckedRequest, key: UUID) -> Message:
     return turns.ask(chat, parent_id, request.question, model, key)
 
 
-def _lock(user: User) -> None:
+def lock(user: User) -> None:
     if not allowances.lock(user.id):  # disabled since this request came in
         raise PermissionDenied

@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from chatapp.accounts.models import User
-from chatapp.chat.models import Conversation, Message, Role
+from chatapp.chat.models import Conversation, Message, QueuedMessage, Role
 from chatapp.chat.turns import receipt_for
 from chatapp.projects.models import Project
 
@@ -41,14 +41,20 @@ def own_message(request: HttpRequest, message_id: int, *roles: Role) -> Message:
 
 
 def sent_question(request: HttpRequest) -> Message | None:
-    """The question that was stored for the request whose id the query has as `sent`."""
+    """The question that was stored for the request whose id the query has as `sent`.
+
+    For one that waits in the queue, it is the answer before it.
+    """
     try:
-        receipt = receipt_for(user_of(request), UUID(request.GET.get("sent", "")))
+        request_id, user = UUID(request.GET.get("sent", "")), user_of(request)
     except ValueError:
         return None
-    questions = Message.objects.defer("parts").select_related("conversation")
-    own = questions.filter(conversation__owner=user_of(request))
-    return own.filter(request_key=receipt).first()
+    messages = Message.objects.defer("parts").select_related("conversation")
+    own = messages.filter(conversation__owner=user)
+    queued = QueuedMessage.objects.filter(request_id=request_id).values("after")
+    asked = own.filter(request_key=receipt_for(user, request_id))
+    # In this order, since it may be leaving the queue.
+    return own.filter(id__in=queued).first() or asked.first()
 
 
 def uuid_in(text: str) -> UUID:

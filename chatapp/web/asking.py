@@ -17,12 +17,13 @@ from chatapp.chat.calls import Decision
 from chatapp.chat.models import Conversation, Message, Role
 from chatapp.live.admission import NoRoomError
 from chatapp.live.application import runtime_of
+from chatapp.live.queueing import start_or_queue
 from chatapp.live.requests import AnswerRequest, Refusal, RefusedError
-from chatapp.live.starting import decide_call, start_answer
+from chatapp.live.starting import decide_call
 from chatapp.projects.models import Project
 from chatapp.spending.allowances import OverLimitError
 from chatapp.web import allowance, page, wording
-from chatapp.web.access import own_message, user_of
+from chatapp.web.access import own_conversation, own_message, user_of
 from chatapp.web.forms import AnswerForm, EditForm, SendForm, first_error
 from chatapp.web.place import Place
 from chatapp.web.setup_forms import SetupForm
@@ -96,6 +97,27 @@ def continue_(request: HttpRequest, answer_id: int) -> HttpResponse:
 
 
 @require_POST
+def send_queued(
+    request: HttpRequest, conversation_id: UUID, queued_id: int
+) -> HttpResponse:
+    """After the answer that is in sight, with the composer's model and switches."""
+    chat, form = own_conversation(request, conversation_id), SendForm(request.POST)
+    parent_id = form.cleaned_data["parent"] if form.is_valid() else None
+    if not (queued := chat.queued.filter(id=queued_id).first()):
+        return redirect(chat)  # it has been asked already
+    return _start(
+        request,
+        form,
+        partial(_refuse_send, request, chat, parent_id),
+        chat=chat,
+        after=parent_id,
+        text=queued.text,
+        file_ids=list(queued.attachments.values_list("id", flat=True)),
+        queued=queued,
+    )
+
+
+@require_POST
 def decide(
     request: HttpRequest, answer_id: int, number: int, *, decision: Decision
 ) -> HttpResponse:
@@ -125,8 +147,9 @@ def _start(
     if switches.errors:
         return refuse(error=first_error(switches), status=400)
     data = form.cleaned_data
+    queued = wanted.get("queued")
     asked = AnswerRequest(
-        request_id=data["request_id"],
+        request_id=queued.request_id if queued else data["request_id"],
         model=data["model"],
         effort=data["reasoning_effort"] if "reasoning_effort" in form.data else None,
         tools=switches.chosen,
@@ -134,7 +157,7 @@ def _start(
         **wanted,
     )
     try:
-        answer = start_answer(runtime_of(request), user_of(request), asked)
+        answer = start_or_queue(runtime_of(request), user_of(request), asked)
     except _REFUSED as error:
         return _explain(error, refuse)
     switches.remember()

@@ -17,12 +17,14 @@ from chatapp.projects.models import Project
 from chatapp.web import thread, wording
 from chatapp.web.access import user_of
 from chatapp.web.place import Place
+from chatapp.web.queued import waiting_in
 from chatapp.web.setup_forms import SetupForm
 from chatapp.web.sidebar import Sidebar
 from chatapp.web.switches import ComposerSwitches
 from streaming import limits as stream_limits
 from streaming.markdown import RENDERER_VERSION
 from streaming.renderer.jobs import SHOWN_KINDS
+from streaming.text import storable
 
 
 def show(
@@ -71,6 +73,8 @@ def show(
         "switches": ComposerSwitches(request, conversation, project),
         "has_own_search": any(offer.has_own_search for offer in menu.offers.values()),
         "typed": request.POST,
+        "draft": request.POST.get("content", "" if conversation else _offered(request)),
+        "queued": waiting_in(conversation) if conversation else [],
         "removed": request.POST.getlist("removed"),
         "error": error,
         "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
@@ -79,6 +83,11 @@ def show(
         **model_advice(menu, user_of(request)),
     }
     return render(request, "chat/page.html", context, status=status)
+
+
+def _offered(request: HttpRequest) -> str:
+    """What a link or a browser's search bar puts into a new chat's box."""
+    return storable(request.GET.get("q", ""))
 
 
 def _usual(project: Project | None, menu: Menu) -> str:

@@ -113,7 +113,6 @@ EFFORTS: dict[str, StrOrPromise] = {
 UNPRICED = _("unpriced")
 
 NO_ROOM = _("The server cannot take another answer right now. Try again in a moment.")
-STILL_ANSWERING = _("Wait for this answer to finish, or stop it.")
 OUT_OF_DATE = _("This page is out of date. Reload it, and try again.")
 TOO_LONG = format_lazy(
     _("This message is too long: the limit is {:,} characters. Send it in parts."),
@@ -134,7 +133,10 @@ REFUSALS = {
     Refusal.FILE_GONE: _("A file is no longer here. Remove it, and attach it again."),
     Refusal.TOO_MANY_FILES: TOO_MANY_FILES,
     Refusal.IMAGES_REFUSED: NOTES[Reason.IMAGES_REFUSED],
-    Refusal.STILL_ANSWERING: STILL_ANSWERING,
+    Refusal.STILL_ANSWERING: _("Wait for this answer to finish, or stop it."),
+    Refusal.QUEUE_FULL: format_lazy(
+        _("Up to {} messages can wait in a chat."), limits.QUEUED_PER_CHAT
+    ),
     Refusal.OUT_OF_DATE: OUT_OF_DATE,
     Refusal.PROJECT_GONE: _("This project is no longer available."),
     Refusal.TOOL_AWAY: _(
@@ -144,7 +146,6 @@ REFUSALS = {
 
 SCRIPT = {
     "unknownReason": _UNKNOWN_REASON,
-    "stillAnswering": STILL_ANSWERING,
     "outOfDate": OUT_OF_DATE,
     "hadArrived": _(
         "Your message had arrived after all. What you changed since has not been sent."

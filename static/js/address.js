@@ -29,6 +29,18 @@ export function hasLater() {
   return find("#later").hasChildNodes();
 }
 
+/**
+ * Says whether the query had it. A reload must not bring it again.
+ * @param {string} name
+ */
+export function takeFromAddress(name) {
+  const url = new URL(location.href);
+  if (!url.searchParams.has(name)) return false;
+  url.searchParams.delete(name);
+  history.replaceState(null, "", url);
+  return true;
+}
+
 export function updateAddress() {
   const { leaf, newest } = find("#facts").dataset;
   history.replaceState(null, "", addressWith({ at: newest === undefined ? leaf : "" }));

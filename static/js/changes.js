@@ -11,6 +11,8 @@ import { tab } from "./tab.js";
 /** @import { Page } from "./page.js" */
 
 const YEAR_SECONDS = 365 * 24 * 3600;
+const DUE_MS = 400;
+const FINISHED = "🔔 ";
 
 /** @param {Page} page */
 export function watchChanges(page) {
@@ -19,6 +21,7 @@ export function watchChanges(page) {
   if (isStale) watcher.check({ always: true });
   else watcher.wait();
   document.addEventListener("visibilitychange", () => watcher.check());
+  page.addEventListener("shown", () => isDue() && watcher.wait());
 }
 
 class Watcher {
@@ -36,17 +39,20 @@ class Watcher {
   wait() {
     clearTimeout(this.#timer);
     this.#readErrors = [...find("#error").querySelectorAll("[data-cause=connection_lost]")];
-    this.#timer = setTimeout(() => this.check(), config.changesMs);
+    this.#timer = setTimeout(() => this.check(), isDue() ? DUE_MS : config.changesMs);
   }
 
   // The server's stamp does not cover its notices, so with any, the whole page is asked for.
   async check({ always = find("#problems").childElementCount > 0 } = {}) {
     clearTimeout(this.#timer);
-    if (document.hidden) return;
+    // A hidden tab asks only until its answer has ended, and then says so in its title.
+    if (!document.hidden) document.title = document.title.replace(FINISHED, "");
+    else if (!isAnswering()) return;
     try {
       // Someone has signed in from another tab, so this page's forms would be refused.
       if (cookie("csrftoken") !== this.#token) return location.reload();
       await this.#page.refresh({ always });
+      if (document.hidden && !isAnswering()) document.title = FINISHED + document.title;
       for (const line of this.#readErrors) line.remove();
       clearErrors("gone");
     } catch (error) {
@@ -56,6 +62,15 @@ class Watcher {
       this.wait();
     }
   }
+}
+
+/** Whether the server is about to ask a queued message. */
+function isDue() {
+  return Boolean(document.querySelector("#queued [data-due]"));
+}
+
+function isAnswering() {
+  return Boolean(find("#facts").dataset.stop) || isDue();
 }
 
 /** Whether the server has so far used another zone. */

@@ -1,5 +1,6 @@
 // The composer's model and effort, and a new chat's set-up: drawn from the tab, and reported to it.
 
+import { takeFromAddress } from "./address.js";
 import { config } from "./config.js";
 import { find } from "./dom.js";
 import { swap } from "./merge.js";
@@ -11,7 +12,8 @@ import { tab } from "./tab.js";
 
 /** @param {Page} page */
 export function enableChoices(page) {
-  pickConnectedModel();
+  // An admin comes back from connecting a model in order to use it.
+  if (takeFromAddress("connected")) tab.pick({ model: modelMenu()?.value ?? "" });
   showModel();
   enableSwitches();
   find("#models").addEventListener("input", () => {
@@ -62,15 +64,6 @@ function showModel() {
   if ([...menu.options].some(({ value }) => value === model)) menu.value = model;
   tab.pick({ model });
   showEffort();
-}
-
-/** An admin comes back from connecting a model in order to use it. */
-function pickConnectedModel() {
-  const url = new URL(location.href);
-  if (!url.searchParams.has("connected")) return;
-  tab.pick({ model: modelMenu()?.value ?? "" });
-  url.searchParams.delete("connected");
-  history.replaceState(null, "", url);
 }
 
 function showEffort() {

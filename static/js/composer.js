@@ -1,6 +1,7 @@
 // The text box and its buttons. Typed text leaves the box only once it is stored.
 
 import { act } from "./actions.js";
+import { takeFromAddress } from "./address.js";
 import { Attachments } from "./attachments.js";
 import { uploadsSettled } from "./chips.js";
 import { config } from "./config.js";
@@ -36,7 +37,8 @@ export class Composer {
   #restoreText() {
     // On a slow line, the user may have begun to type before this script came.
     const [early, { text }] = [this.#box.value, tab.state];
-    this.#box.value = early.startsWith(text) ? early : text + early;
+    const gap = takeFromAddress("q") && text ? "\n\n" : "";
+    this.#box.value = early.startsWith(text) ? early : text + gap + early;
     if (early) this.#reportText();
   }
 

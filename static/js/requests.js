@@ -75,14 +75,14 @@ export function fieldsOf(form, submitter) {
  * @param {Headers} headers
  */
 function refusalIn(html, status, headers) {
-  const { tooLong, gone, projectGone, failed, stillAnswering } = config.words;
+  const { tooLong, gone, projectGone, failed } = config.words;
   const isProject = location.pathname.startsWith("/projects/");
   if (status === 404) return new Refusal(isProject ? projectGone : gone, "gone");
   if (status === 413) return new Refusal(tooLong);
   const said = html.querySelector("#error, .error:not(:empty)")?.textContent || failed;
   const isChatPage = Boolean(html.getElementById("thread"));
   if (status >= 500 && !isChatPage) return new Refusal(said, "connection_lost");
-  if (status === 429 || status === 503 || said === stillAnswering) {
+  if (status === 429 || status === 503) {
     return new Refusal(said, "busy", Number(headers.get("Retry-After")) * 1000);
   }
   return new Refusal(said);

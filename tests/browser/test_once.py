@@ -177,13 +177,6 @@ def test_an_error_goes_with_its_cause(tab, model):
     tab.box.fill("H")
     expect(tab.error).to_be_empty()
 
-    tab.send("Hi")
-    tab.box.fill("Next")
-    tab.box.press("Enter")
-    expect(tab.error).to_contain_text("Wait for this answer")
-    model.next_call().say("Yes").finish()
-    expect(tab.error).to_be_empty()
-
     file = {
         "name": "old.txt",
         "mimeType": "text/plain",

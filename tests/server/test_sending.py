@@ -84,7 +84,7 @@ def test_refusals_say_why_and_keep_the_text(alice, model):
     for text, page, changes, words in [
         ("\n  \n", None, {}, "Type a message"),
         (too_long, None, {}, "500,000 characters"),
-        ("\nDraft", running, {}, "Wait for this answer"),
+        ("\nDraft", running, {"tools": "unheard_of"}, "not among your tools"),
         ("Draft", running, {"parent": "9" * 30}, "out of date"),
         ("Draft", None, {"request_id": "x"}, "out of date"),
         ("</textarea>", None, {"model": "openai:other"}, "no longer available"),
