@@ -15,10 +15,13 @@ _CITED_IN_PROSE = re.compile(
 )
 _HALF_CITED = re.compile(r"[\[【][\d ,;，、–-]*[\]】]?\Z")
 # A mark there would break a list, a rule or a fence.
-_WORDLESS_END = re.compile(r"(?:(?:\A|\n)[\W\d_]*|[\s|]*)\Z")
-_WORDLESS_REACH = 200
+_WORDLESS_END = re.compile(r"[\s|]*(?:(?:\A|\n)(?:[\s>]*\d{1,9}[.)]?\s*|[\W_]*))?\Z")
+# An address, or the label of a reference link, of which the brackets are a part.
+_OWNER = re.compile(r"(?:://[^\s)>]*|\[[^\[\]]*[^\W\d][^\[\]]*\])\Z")
+_REACH = 200  # of those two
 # Nor may it stand inside a word, an address or a run of asterisks.
-_REST_OF_WORD = re.compile(r"[!-{}~]*")
+WORD_CHARS = 2000
+_REST_OF_WORD = re.compile(f"[!-{{}}~]{{0,{WORD_CHARS}}}")
 
 
 class Place(NamedTuple):
@@ -52,13 +55,15 @@ def given_places(text: str, sources: Iterable[Source]) -> list[Place]:
 def written_places(text: str, start: int, sources: Iterable[Source]) -> Iterator[Place]:
     known = {source.number: source for source in sources if source.at is None}
     for cited in _CITED_IN_PROSE.finditer(text, start) if known else ():
-        if meant := {n: known[n] for n in numbers_in(cited[0]) if n in known}:
+        meant = {n: known[n] for n in numbers_in(cited[0]) if n in known}
+        before = max(0, cited.start() - _REACH), cited.start()
+        if meant and not _OWNER.search(text, *before):
             yield Place(*cited.span(), meant)
 
 
 def _nearest(text: str, at: int) -> int:
     at = min(at, len(text))
-    wordless = _WORDLESS_END.search(text, max(0, at - _WORDLESS_REACH), at)
+    wordless = _WORDLESS_END.search(text, max(0, at - _REACH), at)
     at = wordless.start() if wordless else at
     rest = _REST_OF_WORD.match(text, at)
     return rest.end() if rest and at else at

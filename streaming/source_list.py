@@ -12,6 +12,11 @@ from streaming.markdown.inline import LINK_ATTRIBUTES
 from streaming.markdown.marks import link_address
 from streaming.markdown.tree import Element, Node, element
 
+# Code and formulas. It errs towards more: a mark is not worth spoiling them for.
+_VERBATIM = re.compile(
+    r"(`+|~~~+|\$\$).*?(?:\1|\Z)|\\[\[(].*?(?:\\[\])]|\Z)|\$[^\s\d$][^$\n]*\$",
+    re.DOTALL,
+)
 _SIGNS = re.compile(r"[\\`*_<>$~&|]")
 
 
@@ -56,17 +61,13 @@ def with_numbers(text: str, start: int, sources: Sequence[Source]) -> str:
         for source in sources
         if source.at is not None and start < source.at <= start + len(text)
     ]
+    verbatim = [match.span() for match in _VERBATIM.finditer(text)] if own else []
     pieces, done = [], 0
     for place in given_places(text, own):
-        if not _is_in_code(text, place.start):
+        if not any(opened < place.start < closed for opened, closed in verbatim):
             pieces += [text[done : place.start], *(f"[{n}]" for n in place.sources)]
             done = place.start
     return "".join([*pieces, text[done:]])
-
-
-def _is_in_code(text: str, at: int) -> bool:
-    """It errs towards yes: a mark is not worth spoiling code for."""
-    return text.count("`", 0, at) % 2 == 1 or text.count("~~~", 0, at) % 2 == 1
 
 
 def _item(source: Source) -> Element:

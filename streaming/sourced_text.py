@@ -2,12 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import inf
+from typing import NamedTuple
 
 from streaming import limits, mark_places
 from streaming.deltas import Source
 from streaming.mark_places import Place
 from streaming.markdown import View, marks
 from streaming.source_list import is_link, site_of
+
+
+class _Point(NamedTuple):
+    """How far the text has been read. Views never change, so it can be gone back to."""
+
+    view: View = View()
+    read: int = 0
+    marks: int = 0  # that have been tried
 
 
 @dataclass(frozen=True)
@@ -18,20 +28,20 @@ class SourcedText:
     text: str = ""
     sources: Sequence[Source] = ()  # links only, with their places in this text
     view: View = field(default_factory=View)
-    read: int = 0  # how much of the text the view has had
-    marks_tried: int = 0
+    now: _Point = field(default_factory=_Point)
+    before_last_mark: _Point = field(default_factory=_Point)
     is_complete: bool | None = None  # None until it has ended
 
     def extend(self, more: str) -> "SourcedText":
         text = self.text + more
         if not self.sources:
             view = self.view.extend(more)
-            return SourcedText(self.start, text, (), view, len(text))
-        return replace(self, text=text)._caught_up()
+            return SourcedText(self.start, text, (), view, _Point(view, len(text)))
+        ahead = [s for s in self.sources if (s.at or 0) > len(self.text)]
+        return replace(self, text=text)._after(ahead)
 
     def end(self, complete: bool) -> "SourcedText":
-        ended = replace(self, is_complete=complete)._caught_up()
-        return replace(ended, view=ended.view.end(complete))
+        return replace(self, is_complete=complete)._read_from(self.now)
 
     def citing(self, of_answer: Sequence[Source]) -> "SourcedText":
         """Given all of the answer's sources so far."""
@@ -41,39 +51,48 @@ class SourcedText:
             if is_link(source) and (source.at is None or source.at > self.start)
         ]
         new = sources[len(self.sources) :]
-        if not new:
-            return self
-        if self.is_complete is None and not self._has_passed(new):
-            return replace(self, sources=sources)._caught_up()
-        again = SourcedText(self.start, self.text, sources)._caught_up()
-        return again if self.is_complete is None else again.end(self.is_complete)
+        return replace(self, sources=sources)._after(new) if new else self
 
-    def _has_passed(self, new: Sequence[Source]) -> bool:
-        """Whether the view holds text that they would have changed."""
-        given = mark_places.given_places(self.text, new)
-        written = next(mark_places.written_places(self.text, 0, new), None)
-        starts = [place.start for place in given + ([written] if written else [])]
-        settled = mark_places.settled_chars(self.text)
-        return min([*starts, settled]) < self.read
-
-    def _caught_up(self) -> "SourcedText":
-        text, view, read, tried = self.text, self.view, self.read, self.marks_tried
+    def _after(self, new: Sequence[Source]) -> "SourcedText":
+        """It goes back as far as these sources change what has been read."""
+        first = min((place.start for place in self._places(new, 0)), default=inf)
         has_ended = self.is_complete is not None
-        is_sure = has_ended or not self.sources
-        settled = len(text) if is_sure else mark_places.settled_chars(text)
+        if has_ended and first == inf:
+            return self
+        first = min(first, self._settled)
+        points = [*([] if has_ended else [self.now]), self.before_last_mark, _Point()]
+        return self._read_from(next(it for it in points if it.read <= first))
+
+    def _read_from(self, point: _Point) -> "SourcedText":
+        text, settled, (view, read, marks) = self.text, self._settled, point
+        before = self.before_last_mark if point is self.now else point
+        for place in self._places(self.sources, read):
+            is_settled = self.is_complete is not None or place.start < settled
+            if place.start >= read and is_settled and marks < limits.SOURCE_MARKS:
+                before = _Point(
+                    view.extend(text[read : place.start]), place.start, marks
+                )
+                view, read = _marked(before.view, text, place), place.end
+                marks += 1
+        now = _Point(view.extend(text[read:settled]), max(read, settled), marks)
+        view = now.view if self.is_complete is None else now.view.end(self.is_complete)
+        return replace(self, view=view, now=now, before_last_mark=before)
+
+    def _places(self, sources: Sequence[Source], start: int) -> list[Place]:
         # A place past the end is a later part's, or is yet to come.
-        due = [s for s in self.sources if s.at is not None and s.at <= len(text)]
+        near = range(start - mark_places.WORD_CHARS, len(self.text) + 1)
+        placed = [s for s in sources if s.at is not None and s.at in near]
         places = [
-            *mark_places.given_places(text, due),
-            *mark_places.written_places(text, read, self.sources),
+            *mark_places.given_places(self.text, placed),
+            *mark_places.written_places(self.text, start, sources),
         ]
-        for place in sorted(places, key=lambda place: place[:2]):
-            is_settled = has_ended or place.start < settled
-            if place.start >= read and is_settled and tried < limits.SOURCE_MARKS:
-                view = _marked(view.extend(text[read : place.start]), text, place)
-                read, tried = place.end, tried + 1
-        view = view.extend(text[read:settled])
-        return replace(self, view=view, read=max(read, settled), marks_tried=tried)
+        return sorted(places, key=lambda place: place[:2])
+
+    @property
+    def _settled(self) -> int:
+        if self.is_complete is None:
+            return mark_places.settled_chars(self.text)
+        return len(self.text)
 
 
 def _marked(view: View, text: str, place: Place) -> View:

@@ -1,5 +1,6 @@
 """Numbering an answer's sources, as its provider names them or its text cites them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,6 +10,8 @@ from streaming.events import Citation
 from streaming.mark_places import CITED, CITED_CHARS, numbers_in
 from streaming.remedies import Remedy
 from streaming.text import storable
+
+_CITED_APART = re.compile(rf"(?<![A-Za-z0-9_]){CITED.pattern}")  # and so not `items[1]`
 
 
 def tidy_source(number: int, url: str, title: str) -> Source:
@@ -28,7 +31,7 @@ class Sourcing:
         self._earlier = {source.number: source for source in earlier}
         self._given: set[Source] = set()
         self._numbers: dict[str, int] = {}  # by URL
-        self._text_end = ""
+        self._text_end = " "
         self._has_surplus = False
 
     def opening(self) -> Iterator[Source]:
@@ -51,8 +54,10 @@ class Sourcing:
         if not self._earlier:
             return
         text = self._text_end + more_text
+        # From 1, since the first character is kept only to be looked back at.
+        cited_now = _CITED_APART.findall(text, 1)
         self._text_end = text[-CITED_CHARS:]
-        for cited in CITED.findall(text):
+        for cited in cited_now:
             for number in numbers_in(cited):
                 source = self._earlier.pop(number, None)
                 if source and number not in self._numbers.values():

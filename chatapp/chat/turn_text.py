@@ -6,7 +6,7 @@ from django.utils.translation import gettext
 
 from chatapp.chat import long_texts
 from chatapp.chat.models import Message, Role, Status
-from streaming.deltas import Source, sources_of, text_of
+from streaming.deltas import Data, Source, sources_of, text_of
 from streaming.fences import with_fence_closed
 from streaming.source_list import as_markdown
 from streaming.turn import Answer, join_answers
@@ -22,7 +22,8 @@ def turn_text(message: Message) -> str:
     plain = "".join(text_of(answer.content) for answer in answers)
     text = long_texts.tidy(owner_id, join_answers, answers, plain)
     sources = [source for answer in answers for source in sources_of(answer.content)]
-    if not sources:
+    is_json = any(Data in map(type, answer.content) for answer in answers)
+    if is_json or not sources:
         return text
     text = long_texts.tidy(owner_id, with_fence_closed, text, text)
     return f"{text.rstrip()}\n\n{source_list(sources)}"

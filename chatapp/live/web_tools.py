@@ -69,14 +69,14 @@ class WebTools:
         )
         if url is None:
             raise ToolError(Failure.PAGE_UNKNOWN)
-        title, text = await self._words_of(*await run_on_own_loop(_download(url)))
+        title, text = await self._words_of(await run_on_own_loop(_download(url)))
         if not text:
             raise ToolError(Failure.PAGE_UNREADABLE)
         start = int(arguments.get("start", 0))
         return results.of_page(url, title, text, start, await self._known())
 
-    async def _words_of(self, data: bytes, media_type: str) -> tuple[str, str]:
-        read = _pool.submit(self.owner_id, formats.read_web_page, data, media_type)
+    async def _words_of(self, download: tuple[bytes, str, str]) -> tuple[str, str]:
+        read = _pool.submit(self.owner_id, formats.read_web_page, *download)
         try:
             return await asyncio.wrap_future(read)
         except Exception as error:  # its message may quote the page
@@ -90,7 +90,7 @@ class WebTools:
         return await self.database.run_with_retry(found_before, self.answer_id)
 
 
-async def _download(url: str) -> tuple[bytes, str]:
+async def _download(url: str) -> tuple[bytes, str, str]:
     from streaming.web.download import download
 
     return await download(url)

@@ -44,7 +44,10 @@ function isOnScreen() {
 function escape(target, composer) {
   if (document.querySelector("dialog[open], :popover-open")) return;
   const editor = target.closest("form.edit");
-  if (editor) {
+  const tools = target.closest("#composer")?.querySelector("#all-tools[open]");
+  if (tools) {
+    tools.removeAttribute("open");
+  } else if (editor) {
     editor.dispatchEvent(new Event("escape"));
   } else if (!target.closest("#sidebar, select, [data-edit]")) {
     const url = find("#stop").getAttribute("formaction");

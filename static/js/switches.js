@@ -18,11 +18,15 @@ export function enableSwitches() {
     tab.pick({ tools: switchedOn() });
     tab.update({});
   });
+  tab.addEventListener("sent", () => find("#all-tools").removeAttribute("open"));
 }
 
 /** @param {Document} fresh */
 export function mergeSwitches(fresh) {
   const [shown, offered] = [find("#switches"), find("#switches", fresh)];
+  // Once the server has them too, a later change in another tab counts here.
+  const stored = [...offered.querySelectorAll("[checked]")].map((it) => it.getAttribute("value"));
+  if (String(stored) === String(tab.state.tools)) tab.pick({ tools: null });
   if (offered.innerHTML === drawnFrom) return;
   drawnFrom = offered.innerHTML;
   const focused = shown.querySelector("input:focus")?.getAttribute("value");

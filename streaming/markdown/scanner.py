@@ -23,7 +23,9 @@ _PRODUCT = re.compile(
     re.VERBOSE,
 )
 # CommonMark would not close `**Note:**text` or `**C++**is`.
-_CLOSER_AFTER_SIGN = re.compile(r"""(?<=[^\s(\[][:.,;!?+#%)\]`"”’])\*\*""")
+_CLOSER_AFTER_SIGN = re.compile(
+    r"""(?:(?<=[^\s(\[][:.,;!?+#%)\]`"”’])|(?<=</sup>))\*\*"""
+)
 
 
 class Edge(Enum):

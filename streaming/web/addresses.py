@@ -40,10 +40,12 @@ def is_public(address: str) -> bool:
 
 def written_in(text: str) -> list[str]:
     """Every address that a text may mean, since "a.org/b." may or may not end there."""
-    found = []
-    for match in _WRITTEN.finditer(text):
-        ends = [end.start() for end in _POSSIBLE_END.finditer(match[0])]
-        found += [match[0], *(match[0][:end] for end in ends[:_ENDS_TRIED])]
+    found: list[str] = []
+    for written in _WRITTEN.findall(text):
+        # Two may follow each other with no space between, as in Chinese.
+        for url in dict.fromkeys([written, *re.split(r"(?i)(?=https?://)", written)]):
+            ends = [end.start() for end in _POSSIBLE_END.finditer(url)]
+            found += filter(None, [url, *(url[:end] for end in ends[:_ENDS_TRIED])])
     return found
 
 

@@ -8,7 +8,11 @@ import aiohttp
 import httpx
 
 from streaming import limits
-from streaming.providers.aiohttp_transport import READ_BYTES, Resolver
+from streaming.providers.aiohttp_transport import (
+    HEADER_LINE_BYTES,
+    READ_BYTES,
+    Resolver,
+)
 from streaming.tools.base import ToolError
 from streaming.tools.wording import Failure
 from streaming.web import addresses
@@ -22,6 +26,7 @@ _HEADERS = {
 class Download(NamedTuple):
     data: bytes
     media_type: str
+    charset: str  # blank unless the server has named one
 
 
 class _NotPublicError(OSError):
@@ -38,7 +43,12 @@ async def download(url: str) -> Download:
         resolver=Resolver(),
         socket_factory=_public_socket,
     )
-    session = aiohttp.ClientSession(connector=connector, headers=_HEADERS)
+    session = aiohttp.ClientSession(
+        connector=connector,
+        headers=_HEADERS,
+        max_line_size=HEADER_LINE_BYTES,
+        max_field_size=HEADER_LINE_BYTES,
+    )
     try:
         async with (
             asyncio.timeout(limits.PAGE_SECONDS),
@@ -54,7 +64,7 @@ async def download(url: str) -> Download:
         if isinstance(error.__cause__, _NotPublicError):
             raise ToolError(Failure.PAGE_NOT_PUBLIC) from None
         raise ToolError(Failure.PAGE_AWAY.format(error=type(error).__name__)) from None
-    return Download(data, response.content_type)
+    return Download(data, response.content_type, response.charset or "")
 
 
 def _public_socket(address: aiohttp.AddrInfoType) -> socket.socket:

@@ -81,6 +81,12 @@ def test_switches_are_kept_by_the_chat_and_for_the_next_one(server, open_tab, mo
     new.send("Other")
     assert tools_of(model.next_call()) == ["web_search", "read_page"]
 
+    # A tab whose switches are stored follows what another stores later.
+    Conversation.objects.filter(title="Other").update(tools=["calculator"])
+    new.refreshed()
+    expect(switch(new, "Search")).not_to_be_checked()
+    expect(switch(new, "Calculator")).to_be_checked()
+
     # An edit is asked with the switches in sight, and only a change is remembered.
     switch(tab, "Search").uncheck()
     tab.link("Edit").click()

@@ -2,10 +2,11 @@
 
 import pytest
 
+from chatapp.attachments.formats import read_web_page
 from chatapp.catalog.models import ModelProfile, Provider, SearchEngine
 from chatapp.chat.models import Conversation
 from tests.support.databases import on_both_databases
-from tests.support.files import pdf
+from tests.support.files import pdf, picture
 from tests.support.staff import post, said
 from tests.support.web import BRAVE_KEY, HTML, article
 
@@ -54,7 +55,7 @@ def test_results_are_numbered_through_a_chat_and_cited_by_number(alice, model, w
     assert alice.http.get(f"{page.path}export/").text.count(f"[Cocoa]({C})") == 1
 
     page = alice.send("And the third?", page)
-    model.next_call().say("It is [", "3]").finish()
+    model.next_call().say("Not items[1], but [", "3]").finish()
     page = alice.ended(page)
     assert (links(page, "text"), links(page, "sources")) == ([C], [C])
 
@@ -110,6 +111,26 @@ def test_only_pages_that_were_written_or_found_are_read(alice, model, public_web
     assert links(answered(alice, page, call, "So [1]"), "text") == [
         f"{web.url}/written"
     ]
+
+
+@pytest.mark.parametrize(
+    ("words", "charset"),
+    [("Zażółć gęślą jaźń.", "iso-8859-2"), ("绿茶是热的。", "gbk")],
+)
+def test_a_page_is_read_in_the_encoding_that_it_or_its_server_names(words, charset):
+    html = article("Tea", words)
+    named = html.replace("<head>", f'<head><meta charset="{charset}">')
+    assert words in read_web_page(html.encode(charset), "text/html", charset)[1]
+    assert words in read_web_page(named.encode(charset), "text/html", "")[1]
+    assert read_web_page(picture(), "image/png", "") == ("", "")
+
+
+def test_a_json_answer_is_copied_as_json(alice, model):
+    page = alice.send("Hi", tools="search", schema="{}")
+    call, _ = result_of(model, model.next_call(), "web_search", query="drinks")
+    call.say('{"a": 1}').finish()
+    page = alice.when(page, lambda a: a.article.select("[data-part=data] dd"))
+    assert alice.http.get(f"/messages/{page.answer.id}/source/").json() == {"a": 1}
 
 
 def test_a_long_page_is_read_on_from_where_it_was_cut(alice, model, public_web):

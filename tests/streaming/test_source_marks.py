@@ -1,13 +1,15 @@
 """Where the marks of sources stand in an answer, and what is listed under it."""
 
+from itertools import accumulate
+
 import pytest
 from bs4 import BeautifulSoup
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from streaming.answer_view import AnswerView
 from streaming.deltas import Reasoning, Search, Source, Text, fold
-from streaming.markdown import render
+from streaming.markdown import View, render
 from streaming.source_list import as_markdown
 from streaming.turn import Answer, join_answers
 
@@ -44,6 +46,11 @@ def with_marks(text_with_places):
         ("See https://c.exa^mple/d now", "See <https://c.example/d>^ now"),
         ("See ([c](https://c.example))^.", "See ([c](https://c.example)).^"),
         ("|a|b|\n|-|-|\n|c^|d |^\n", "|a|b|\n|-|-|\n|c^|d^ |\n"),
+        (
+            "|a|b|\n|-|-|\n| 20 | 2.9%^ |\n| 21 | 3^ |",
+            "|a|b|\n|-|-|\n|20|2.9%^|\n|21|3^|",
+        ),
+        ("So:\n- 2023: $499^\n- 2024", "So:\n- 2023: $499^\n- 2024"),
         ("茶是热的^。所以", "茶是热的^。所以"),
         ("It costs $5^ or $6^ now", "It costs $5^ or $6^ now"),
         ("```\na^ b\n```^\nSo", "```\na b\n```\nSo"),
@@ -65,6 +72,9 @@ def test_a_mark_breaks_no_markup(given, shown):
         ("Tea[2].", [B]),
         ("Tea![1][2] and [2, 1] and 【2】", ["A", B, B, "A", B]),
         ("[2] starts it, and it ends [2]", [B, B]),
+        ("**Tea[2]**s", [B]),
+        ("https://c.example/?a[1]=2", ["https://c.example/?a%5B1%5D=2"]),
+        ("[Tea][1]\n\n[1]: https://c.example", ["https://c.example"] * 2),
         ("Tea [3] and [2, 3]", [B]),
         ("`a[1]` and\n```\nb[2]\n```\n\n    c[1]\n", []),
         ("$a[1]$ and $$b[2]$$", []),
@@ -120,6 +130,33 @@ def test_only_web_addresses_are_links_and_titles_stay_text():
     assert (last.text, last["href"]) == ("<img src=x> (*B*)", B)
 
 
+def test_a_copy_has_no_marks_in_code_or_formulas():
+    pieces = [
+        "It is $5 ",
+        "or $6 ",
+        "`a ",
+        "b` $c ",
+        "d$ \\(e ",
+        "f\\)\n$$\ng ",
+        "\n$$\nSo",
+    ]
+    places = accumulate(map(len, pieces))
+    content = [*map(Text, pieces), *(Source(1, B, at=at) for at in places)]
+    copied = join_answers([Answer(fold(content), is_cut=False)])
+    assert copied == "It is $5[1] or $6[1] `a b` $c d$ \\(e f\\)\n$$\ng \n$$\nSo[1]"
+
+
+def test_a_late_source_has_only_the_text_since_the_last_mark_parsed_again(monkeypatch):
+    parsed, extend = [], View.extend
+    monkeypatch.setattr(View, "extend", lambda v, t: parsed.append(t) or extend(v, t))
+    view, line = AnswerView(), "- A line of words\n"
+    for count in range(1, 51):
+        view = view.extend([Text(line)], 1).extend(
+            [Source(1, B, at=count * len(line))], 2
+        )
+    assert "".join(parsed).count("line") <= 2 * 50
+
+
 WORDS = ["a", "b ", "**", "\n", "\n\n", "- ", "`", "```", "[", "1", "]", "[1]", "[2]"]
 WORDS += ["(", ")", ":", " ", "|", "$", "茶", "!", ",", "](u)"]
 DELTAS = st.one_of(
@@ -130,6 +167,7 @@ DELTAS = st.one_of(
 
 
 @given(st.lists(DELTAS, max_size=25), st.booleans())
+@example([Text("a"), Text("\n"), Source(1, B, at=3), Text("**")], True)
 @settings(max_examples=400, deadline=None)
 def test_the_page_is_the_same_however_text_and_sources_arrive(deltas, complete):
     view = AnswerView()

@@ -39,6 +39,8 @@ def test_only_addresses_on_the_internet_are_public():
         ("What is on a.example?", "http://www.A.example/", "https://a.example"),
         ("请读https://a.example/b，然后总结", "https://a.example/b", "="),
         ("请读https://a.example/b然后总结", "https://a.example/b", "="),
+        ("对比https://a.example/b和https://c.example/d", "https://c.example/d", "="),
+        ("https://a.example/b,https://c.example/d", "https://a.example/b", "="),
         ("https://a.example/茶", "https://a.example/%E8%8C%B6", "https://a.example/茶"),
         ("https://a.example/b", "https://a.example/b#secret", "https://a.example/b"),
         ("https://a.example/b", "https://a.example/b?secret", None),
@@ -68,9 +70,9 @@ def test_nothing_is_sent_to_a_private_address(web, host):
 
 def test_each_redirect_is_checked_and_they_are_few(public_web):
     web = public_web
-    web.pages["/moved"] = 301, {"Location": "/page"}, b""
+    web.pages["/moved"] = 301, {"Location": "/page", "X-Long": "a" * 20_000}, b""
     web.pages["/page"] = 200, HTML | {"Content-Encoding": "gzip"}, gzip.compress(b"Hi")
-    assert run(download(f"{web.url}/moved")) == (b"Hi", "text/html")
+    assert run(download(f"{web.url}/moved")) == (b"Hi", "text/html", "")
 
     with Web("127.0.0.2") as private:
         web.pages["/out"] = 302, {"Location": private.url}, b""

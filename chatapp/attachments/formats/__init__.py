@@ -39,11 +39,11 @@ def read(path: Path, name: str, language: str) -> CleanImage | CutDocument | Ref
         return error.refusal
 
 
-def read_web_page(data: bytes, media_type: str) -> tuple[str, str]:
+def read_web_page(data: bytes, media_type: str, charset: str) -> tuple[str, str]:
     """Its title and its text."""
     from chatapp.attachments.formats import web_page
 
-    title, text = web_page.read(data, media_type)
+    title, text = web_page.read(data, media_type, charset)
     return title, _tidy(text).strip()[: limits.FILE_CHARS]
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from bs4 import UnicodeDammit
+
 from chatapp.attachments.formats import File, pdf, text
 from chatapp.attachments.results import UnreadableError
 
@@ -11,16 +13,21 @@ class WebPage(NamedTuple):
     text: str = ""  # blank if there is none that can be read
 
 
-def read(data: bytes, media_type: str) -> WebPage:
+def read(data: bytes, media_type: str, charset: str) -> WebPage:
     file = File("page", data)
     try:
         if document := pdf.read(file):
             pages = enumerate((page.text for page in document.pages), 1)
             numbered = [f"[Page {n}]\n{words}" for n, words in pages if words.strip()]
             return WebPage(text="\n\n".join(numbered))
-        source, _ = text.decode(file)
+        if not (charset or "html" in media_type):  # then it may be no text at all
+            return WebPage(text=text.decode(file)[0])
     except UnreadableError:
         return WebPage()
+    decoded = UnicodeDammit(
+        data, user_encodings=[charset] if charset else [], is_html=True
+    )
+    source = decoded.unicode_markup or ""
     return _article(source) if "html" in media_type else WebPage(text=source)
 
 
