@@ -84,6 +84,7 @@ CONTENT_SECURITY_POLICY = {
         "base-uri": [NONE],
         "form-action": [SELF],
         "frame-ancestors": [NONE],
+        "img-src": [SELF, "data:"],  # diagrams
         "object-src": [NONE],
     }
 }
@@ -123,6 +124,7 @@ INSTALLED_APPS = [
     "chatapp.catalog",
     "chatapp.jobs",
     "chatapp.projects",
+    "chatapp.saved_prompts",
     "chatapp.chat",
     "chatapp.review",
     "chatapp.spending",

@@ -7,17 +7,22 @@ from chatapp.web import (
     answers,
     asking,
     attachments,
+    chat_list,
+    comparing,
     connect,
     conversations,
+    diagrams,
     exports,
     feedback,
     preferences,
     projects,
     queued,
+    saved_prompts,
 )
 
+_CHAT = "chats/<uuid:conversation_id>/"
 _FILE = "attachments/<uuid:attachment_id>/"
-_QUEUED = "chats/<uuid:conversation_id>/queued/<int:queued_id>/"
+_QUEUED = f"{_CHAT}queued/<int:queued_id>/"
 _PROJECT = "projects/<uuid:project_id>/"
 _CALL = "answers/<int:answer_id>/calls/<int:number>/"
 _DECISIONS = {
@@ -28,16 +33,19 @@ _DECISIONS = {
 
 urlpatterns = [
     path("", conversations.chat, name="new-chat"),
-    path("chats/<uuid:conversation_id>/", conversations.chat, name="chat"),
-    path(
-        "chats/<uuid:conversation_id>/options/", conversations.options, name="options"
-    ),
-    path("chats/<uuid:conversation_id>/delete/", conversations.delete, name="delete"),
-    path("chats/<uuid:conversation_id>/export/", exports.markdown, name="export-chat"),
+    path(_CHAT, conversations.chat, name="chat"),
+    path(f"{_CHAT}options/", conversations.options, name="options"),
+    path(f"{_CHAT}delete/", conversations.delete, name="delete"),
+    path(f"{_CHAT}export/", exports.markdown, name="export-chat"),
     path(f"{_QUEUED}edit/", queued.edit, name="edit-queued"),
     path(f"{_QUEUED}send/", asking.send_queued, name="send-queued"),
     path(f"{_QUEUED}withdraw/", queued.withdraw, name="withdraw-queued"),
     path("chats/move/", projects.move_chats, name="move-chats"),
+    path(f"{_CHAT}rename/", chat_list.rename, name="rename"),
+    path(f"{_CHAT}pin/", chat_list.pin, {"pinned": True}, name="pin"),
+    path(f"{_CHAT}unpin/", chat_list.pin, {"pinned": False}, name="unpin"),
+    path("chats/chosen/move/", chat_list.move_chosen, name="move-chosen"),
+    path("chats/chosen/delete/", chat_list.delete_chosen, name="delete-chosen"),
     path("projects/new/", projects.new, name="new-project"),
     path(_PROJECT, conversations.chat, name="project"),
     path(f"{_PROJECT}edit/", projects.edit, name="edit-project"),
@@ -48,8 +56,20 @@ urlpatterns = [
         name="remove-file",
     ),
     path("search/", conversations.search, name="search"),
+    path("diagrams/", diagrams.draw, name="diagram"),
     path("export/", exports.everything, name="export"),
-    path("settings/", preferences.edit, name="settings"),
+    path("settings/", preferences.edit, {"section": "general"}, name="settings"),
+    path(
+        "settings/instructions/",
+        preferences.edit,
+        {"section": "instructions"},
+        name="settings-instructions",
+    ),
+    path("settings/prompts/", saved_prompts.section, name="settings-prompts"),
+    path("settings/prompts/<uuid:prompt_id>/", saved_prompts.edit, name="saved-prompt"),
+    path("settings/data/", account.data, name="settings-data"),
+    path("settings/usage/", account.usage, name="settings-usage"),
+    path("prompts/", saved_prompts.for_composer, name="saved-prompts"),
     path("connect/", connect.connect, name="connect"),
     path("local-model/", conversations.local_model, name="local-model"),
     path("attachments/", attachments.upload, name="upload"),
@@ -63,6 +83,8 @@ urlpatterns = [
     path("answers/<int:answer_id>/retry/", asking.retry, name="retry"),
     path("answers/<int:answer_id>/continue/", asking.continue_, name="continue"),
     path("answers/<int:answer_id>/rate/<slug:rating>/", feedback.rate, name="rate"),
+    path("answers/<int:answer_id>/compare/", comparing.compare, name="compare"),
+    path("answers/<int:answer_id>/keep/", comparing.keep, name="keep"),
     path("answers/<int:answer_id>/report/", feedback.report, name="report"),
     path("answers/<int:answer_id>/result.<slug:kind>", exports.result, name="result"),
     *(

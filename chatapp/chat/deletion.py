@@ -37,7 +37,7 @@ def delete(conversation: Conversation) -> None:
 def delete_project(project: Project, *, with_chats: bool = False) -> None:
     """Other people's chats in it are theirs, so those always stay."""
     if with_chats:
-        _delete_in_turn(project.chats.filter(owner=project.owner_id))
+        delete_in_turn(project.chats.filter(owner=project.owner_id))
     with transaction.atomic():
         files.drop_if_unused(project.files.values_list("id", flat=True))
         project.delete()
@@ -66,12 +66,12 @@ def delete_account(user: User) -> None:
     user.save(update_fields=["is_active"])
     for project in user.projects.all():
         delete_project(project)
-    _delete_in_turn(user.conversations.all())
+    delete_in_turn(user.conversations.all())
     storing.discard(user.attachments.all())
     user.delete()
 
 
-def _delete_in_turn(chats: QuerySet[Conversation]) -> None:
+def delete_in_turn(chats: QuerySet[Conversation]) -> None:
     """One at a time, so that a long history holds up nobody's answer."""
     for conversation in chats.only("id", "owner"):
         started = time.monotonic()

@@ -35,6 +35,7 @@ def everything_as_json(user: User) -> Iterator[str]:
     """In pieces of at most a message, so that a long history takes no more memory."""
     ids = list(user.conversations.order_by("created_at").values_list("id", flat=True))
     head = {"version": FORMAT_VERSION, "instructions": user.instructions}
+    head["prompts"] = list(user.saved_prompts.values("name", "text"))
     yield _opening(head, "projects")
     for number, project in enumerate(user.projects.select_related("group")):
         yield ", " if number else ""

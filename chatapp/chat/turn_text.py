@@ -14,11 +14,11 @@ from streaming.turn import Answer, join_answers
 
 def turn_text(message: Message) -> str:
     """The markdown from the turn's start to this message's end, with no reasoning."""
-    answers = [
-        Answer(each.content, is_cut=each.status != Status.COMPLETE)
-        for each in _turn_up_to(message)
-    ]
-    owner_id = message.conversation.owner_id
+    return joined_text(_turn_up_to(message), message.conversation.owner_id)
+
+
+def joined_text(turn: Sequence[Message], owner_id: int) -> str:
+    answers = [Answer(m.content, is_cut=m.status != Status.COMPLETE) for m in turn]
     plain = "".join(text_of(answer.content) for answer in answers)
     text = long_texts.tidy(owner_id, join_answers, answers, plain)
     sources = [source for answer in answers for source in sources_of(answer.content)]

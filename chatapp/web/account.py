@@ -48,19 +48,35 @@ class DeleteAccountForm(forms.Form):
 
 @require_safe
 @never_cache
-@may_lead_to_sign_on
-def overview(request: HttpRequest) -> HttpResponse:
-    user = user_of(request)
-    limits = allowances.Limits(user.id)
+def usage(request: HttpRequest) -> HttpResponse:
+    limits = allowances.Limits(user_of(request).id)
     context = {
         "limits": limits.statuses(),
         "month": limits.used_since(allowances.periods()["monthly"][0]),
+    }
+    return render(request, "settings/usage.html", context)
+
+
+@require_safe
+@never_cache
+def data(request: HttpRequest) -> HttpResponse:
+    context = {
         "scope": settings.REVIEW_SCOPE,
         "retention_days": settings.RETENTION_DAYS,
-        "sign_on": settings.OIDC and settings.OIDC["name"],
-        "is_linked": SocialAccount.objects.filter(user=user).exists(),
     }
-    return render(request, "account/overview.html", context)
+    return render(request, "settings/data.html", context)
+
+
+@require_safe
+@never_cache
+@may_lead_to_sign_on
+def overview(request: HttpRequest) -> HttpResponse:
+    context = {
+        "sign_on": settings.OIDC and settings.OIDC["name"],
+        "is_linked": SocialAccount.objects.filter(user=user_of(request)).exists(),
+        "is_in_dialog": request.headers.get("Sec-Fetch-Dest") == "empty",
+    }
+    return render(request, "settings/account.html", context)
 
 
 @once_per_form_despite_sign_out

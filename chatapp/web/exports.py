@@ -61,7 +61,9 @@ def download(name: str, kind: str, text: str | Iterable[str]) -> HttpResponse:
 def markdown(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
     conversation = own_conversation(request, conversation_id)
     tree, at = Tree(conversation), number_in(request, "at")
-    path = tree.path_to(tree.newest_under(at if at and at in tree else None))
+    path = tree.path_to(
+        tree.newest_under(at if at and at in tree else conversation.kept_answer)
+    )
     text = as_markdown(conversation, filter(None, messages_by_id(path)))
     name = slugify(conversation.title, allow_unicode=True)[:60] or "chat"
     return download(f"{name}.md", "text/markdown", text)

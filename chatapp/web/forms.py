@@ -25,6 +25,16 @@ class TypedText(forms.CharField):
         return {}  # with a `maxlength`, a browser would cut pasted text silently
 
 
+class OneLine(forms.CharField):
+    def to_python(self, value: str | None) -> str | None:
+        return super().to_python(" ".join(storable(value or "").split()))
+
+
+class TitleField(OneLine):
+    def __init__(self) -> None:
+        super().__init__(label=gettext_lazy("Title"), max_length=limits.TITLE_CHARS)
+
+
 class IdsField(forms.Field):
     """Any number of ids, under one name."""
 

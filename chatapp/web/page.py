@@ -59,6 +59,8 @@ def show(
         "conversation": conversation,
         "here": place_of_page.get_absolute_url() if place_of_page else "/",
         "sidebar": sidebar,
+        "is_chat_page": True,
+        "title_chars": limits.TITLE_CHARS,
         "project": project,
         "has_lost_project": conversation and conversation.project_id and not project,
         "stamp": stamp,

@@ -5,25 +5,23 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.models import Group
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext, gettext_lazy
 
 from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.catalog.menu import Menu
+from chatapp.chat.models import Conversation
 from chatapp.projects.models import Project
 from chatapp.stale_forms import ChangesOnly
 from chatapp.web import wording
-from chatapp.web.forms import IdsField, ProjectField
+from chatapp.web.forms import IdsField, OneLine, ProjectField
 from chatapp.web.setup_forms import instructions_field
 from chatapp.web.switches import ToolsForm
-from streaming.text import storable
 
 
 class ProjectForm(ChangesOnly, ToolsForm):
-    name = forms.CharField(
-        label=gettext_lazy("Name"), max_length=limits.PROJECT_NAME_CHARS
-    )
+    name = OneLine(label=gettext_lazy("Name"), max_length=limits.PROJECT_NAME_CHARS)
     instructions = instructions_field(gettext_lazy("Instructions for its chats"))
     usual_model = forms.ChoiceField(label=gettext_lazy("Usual model"), required=False)
     group = forms.ModelChoiceField(
@@ -40,16 +38,13 @@ class ProjectForm(ChangesOnly, ToolsForm):
         super().__init__(data, initial=initial, user_id=project.owner_id)
         fields: Any = self.fields
         fields["usual_model"].choices = _models(project)
-        fields["group"].queryset = _groups(project)
+        fields["group"].queryset = groups_to_share_with(project.owner, project.group_id)
 
     @property
     def values(self) -> dict[str, Any]:
         data = self.cleaned_data
         named = {n: data[n] for n in ("name", "instructions", "tools", "group")}
         return named | {"model": data["usual_model"]}
-
-    def clean_name(self) -> str:
-        return " ".join(storable(self.cleaned_data["name"]).split())
 
 
 class NewProjectForm(ProjectForm):
@@ -61,13 +56,27 @@ class NewProjectForm(ProjectForm):
     )
 
 
-class MoveForm(forms.Form):
+class ChosenChatsForm(forms.Form):
     chat = IdsField(error_messages={"required": gettext_lazy("Choose a chat first.")})
+
+    def __init__(self, data: Any, user: User, **options: Any) -> None:
+        super().__init__(data, **options)
+        self._user = user
+
+    @property
+    def chats(self) -> QuerySet[Conversation]:
+        return self._user.conversations.filter(id__in=self.cleaned_data["chat"])
+
+
+class MoveForm(ChosenChatsForm):
     to = ProjectField(label=gettext_lazy("Move to"))
 
     def __init__(self, data: Any, user: User, initial: dict[str, Any]) -> None:
-        super().__init__(data, initial=initial)
+        super().__init__(data, user, initial=initial)
         ProjectField.fill(self.fields["to"], user.id)
+
+    def save(self) -> None:
+        self.chats.update(project=self.cleaned_data["to"])
 
 
 def _models(project: Project) -> list[tuple[str, str]]:
@@ -78,9 +87,9 @@ def _models(project: Project) -> list[tuple[str, str]]:
     return [("", gettext("Each user's last model")), *labels.items()]
 
 
-def _groups(project: Project) -> Any:
+def groups_to_share_with(owner: User, current_id: int | None) -> QuerySet[Group]:
     """Users share with their own groups, and an admin with any."""
     groups = Group.objects.order_by("name")
-    if project.owner.is_superuser:
+    if owner.is_superuser:
         return groups
-    return groups.filter(Q(user=project.owner) | Q(id=project.group_id)).distinct()
+    return groups.filter(Q(user=owner) | Q(id=current_id)).distinct()

@@ -112,11 +112,8 @@ def move_chats(request: HttpRequest) -> HttpResponse:
     source = open_project(request, uuid_in(named)) if named else None
     form = MoveForm(request.POST or None, user, initial={"to": request.GET.get("to")})
     if form.is_valid():
-        target = form.cleaned_data["to"]
-        user.conversations.filter(id__in=form.cleaned_data["chat"]).update(
-            project=target
-        )
-        return redirect(target or source or "new-chat")
+        form.save()
+        return redirect(form.cleaned_data["to"] or source or "new-chat")
     chats = user.conversations.filter(
         Q(project=source) if source else in_no_project(user)
     )

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.utils.text import format_lazy
 from django.utils.translation import gettext, gettext_lazy
 
@@ -12,11 +11,10 @@ from chatapp.catalog.menu import Menu
 from chatapp.catalog.models import Parameter
 from chatapp.stale_forms import ChangesOnly
 from chatapp.web import presets
-from chatapp.web.forms import EffortField, ProjectField, TypedText
+from chatapp.web.forms import EffortField, ProjectField, TitleField, TypedText
 from chatapp.web.pasted_schemas import validate_schema
 from chatapp.web.switches import ToolsForm
 from streaming.structured.parsing import unfenced
-from streaming.text import storable
 
 
 def instructions_field(label: Any) -> TypedText:
@@ -106,7 +104,7 @@ class SetupForm(forms.Form):
 
 
 class OptionsForm(ChangesOnly, SetupForm, ToolsForm):
-    title = forms.CharField(label=gettext_lazy("Title"), max_length=limits.TITLE_CHARS)
+    title = TitleField()
 
     project = ProjectField(label=gettext_lazy("Project"))
 
@@ -124,15 +122,3 @@ class OptionsForm(ChangesOnly, SetupForm, ToolsForm):
 
     def untouched(self) -> set[str]:
         return super().untouched() - ({"schema"} if self["preset"].data else set())
-
-    def clean_title(self) -> str:
-        return " ".join(storable(self.cleaned_data["title"]).split())
-
-
-class PreferencesForm(ChangesOnly, forms.Form):
-    instructions = instructions_field(gettext_lazy("Instructions for every chat"))
-    language = forms.ChoiceField(
-        label=gettext_lazy("Language"),
-        required=False,
-        choices=[("", gettext_lazy("As in the browser")), *settings.LANGUAGES],
-    )

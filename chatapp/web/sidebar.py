@@ -32,9 +32,11 @@ class Sidebar:
         """The open project is unfolded, with its latest chats and the open one."""
         user = user_of(request)
         self.page = _page_number(request)
+        self.newer_pages = max(0, self.page - limits.PAGES_IN_SIDEBAR)
+        size = (self.page - self.newer_pages) * limits.CONVERSATIONS_PER_PAGE
         found = _marked(listed_chats(request))
-        self.has_older = len(found) > limits.CONVERSATIONS_PER_PAGE
-        self.rows = found[: limits.CONVERSATIONS_PER_PAGE]
+        self.has_older, self.rows = len(found) > size, found[:size]
+        self.is_collapsed = request.COOKIES.get("sidebar") == "collapsed"
 
         self.projects = list(Project.objects.open_to(user.id).defer("instructions"))
         self.project = next((it for it in self.projects if it.id == project_id), None)
@@ -54,12 +56,12 @@ class Sidebar:
 
 
 def listed_chats(request: HttpRequest) -> QuerySet[Conversation]:
-    """Those of the page that the request names, and one more if there is another."""
-    size = limits.CONVERSATIONS_PER_PAGE
-    start = (_page_number(request) - 1) * size
+    """Up to the page that the request names, and one more if there is another."""
+    size, page = limits.CONVERSATIONS_PER_PAGE, _page_number(request)
+    start = max(0, page - limits.PAGES_IN_SIDEBAR) * size
     user = user_of(request)
     chats = user.conversations.filter(Q(pinned=True) | in_no_project(user))
-    return chats.order_by("-pinned", "-active_at")[start : start + size + 1]
+    return chats.order_by("-pinned", "-active_at")[start : page * size + 1]
 
 
 def in_no_project(user: User) -> Q:

@@ -1,15 +1,19 @@
 """The stretch of one branch that a page shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby, takewhile
+from operator import attrgetter
 
 from django.http import Http404
 from django.utils import timezone
 
+from chatapp import limits
 from chatapp.chat.models import Call, Conversation, Message, Role
 from chatapp.chat.rendering import rendered
 from chatapp.chat.tree import Tree
+from chatapp.chat.turn_text import joined_text
 from chatapp.web import wording
 from chatapp.web.given import GivenFiles
 from chatapp.web.place import Place
@@ -26,6 +30,8 @@ class Shown:
     message: Message
     page: Page
     versions: list[int]
+    owner_id: int
+    turn: Sequence[Message] = ()  # all of the turn that it ends, if that is on the page
 
     @property
     def parts_with_calls(self) -> Iterator[tuple[str, str, Facts, Call | None]]:
@@ -34,6 +40,14 @@ class Shown:
             call = next(calls, None) if kind == ToolCall.kind else None
             if kind != SOURCE_LIST:
                 yield kind, html, facts, call
+
+    @property
+    def markdown(self) -> str | None:
+        """For Copy, which then needs no server. A long turn's is fetched."""
+        size = sum(len(part.get("text", "")) for m in self.turn for part in m.parts)
+        if not self.turn or size > limits.TIDIED_AT_ONCE_CHARS:
+            return None
+        return joined_text(self.turn, self.owner_id)
 
     @cached_property
     def files(self) -> GivenFiles | None:
@@ -84,25 +98,56 @@ def load(conversation: Conversation, place: Place) -> Thread:
     tree = Tree(conversation)
     if place.at is not None and place.at not in tree:
         raise Http404
-    path = tree.path_to(tree.newest_under(place.at))
+    usual_leaf = tree.newest_under(conversation.kept_answer)
+    path = tree.path_to(usual_leaf if place.at is None else tree.newest_under(place.at))
     window = place.window(path)
     if not window:
         raise Http404
 
-    by_id = (
-        Message.objects.select_related("parent", "case")
-        .defer("parent__parts")
-        .prefetch_related("attachments", "calls")
-        .in_bulk([*window, path[-1]])
-    )
-    messages = [by_id[id_] for id_ in window]
-    answers = [m for m in messages if m.role == Role.ASSISTANT]
-    pages = rendered(answers, conversation.owner_id)
+    by_id = _messages([*window, path[-1]])
     return Thread(
-        [Shown(m, pages.get(m.id, Page()), tree.versions_of(m.id)) for m in messages],
+        _shown([by_id[id_] for id_ in window], tree, conversation.owner_id),
         leaf=by_id[path[-1]],
         has_earlier=window[0] != path[0],
         has_later=window[-1] != path[-1],
-        is_newest=path[-1] == tree.newest_under(None),
+        is_newest=path[-1] == usual_leaf,
         running_elsewhere=[id_ for id_ in tree.running if id_ not in path],
     )
+
+
+def load_turn(conversation: Conversation, tree: Tree, answer_id: int) -> list[Shown]:
+    """One version of an answer, with the rounds and continuations that follow it."""
+    path = tree.path_to(tree.newest_under(answer_id))
+    onward = path[path.index(answer_id) :][: limits.MESSAGES_PER_PAGE]
+    by_id = _messages(onward)
+    turn = takewhile(lambda m: m.role == Role.ASSISTANT, map(by_id.__getitem__, onward))
+    return _shown(list(turn), tree, conversation.owner_id)
+
+
+def _messages(ids: list[int]) -> dict[int, Message]:
+    rows = Message.objects.select_related("parent", "case").defer("parent__parts")
+    return rows.prefetch_related("attachments", "calls").in_bulk(ids)
+
+
+def _shown(messages: list[Message], tree: Tree, owner_id: int) -> list[Shown]:
+    pages = rendered([m for m in messages if m.role == Role.ASSISTANT], owner_id)
+    turns = dict(_whole_turns(messages))
+    return [
+        Shown(
+            m,
+            pages.get(m.id, Page()),
+            tree.versions_of(m.id),
+            owner_id,
+            turns.get(m.id, ()),
+        )
+        for m in messages
+    ]
+
+
+def _whole_turns(messages: list[Message]) -> Iterator[tuple[int, list[Message]]]:
+    """Those that have ended, by their last answers' ids."""
+    for role, run in groupby(messages, attrgetter("role")):
+        first, *_ = turn = list(run)
+        is_whole = first.parent and first.parent.role == Role.USER
+        if role == Role.ASSISTANT and is_whole and not turn[-1].is_streaming:
+            yield turn[-1].id, turn

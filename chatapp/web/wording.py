@@ -153,7 +153,6 @@ SCRIPT = {
     "tooLong": TOO_LONG,
     "fileTooLarge": FILE_TOO_LARGE,
     "tooManyFiles": TOO_MANY_FILES,
-    "copied": _("Copied"),
     "notCopied": _("The browser would not copy. Select the text, and copy it."),
     "remove": _("Remove %s"),
     "share": _("{} of the context"),

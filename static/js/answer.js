@@ -1,5 +1,6 @@
 // A running answer on the page: applies its envelopes, and says how it is going.
 
+import { showDiagrams } from "./blocks.js";
 import { config } from "./config.js";
 import { find, fromTemplate, pause } from "./dom.js";
 import { backoff, follow } from "./follow.js";
@@ -62,6 +63,7 @@ export class LiveAnswer {
     const edits = this.#prepare(payload);
     this.#reveal.spread(() => edits.forEach((edit) => edit()));
     if (kind === "end") this.#end(payload.status, payload.reason);
+    showDiagrams(this.article);
     this.article.dataset.cursor = String(sequence);
     this.#heardAt = performance.now();
     resetsInARow = 0;

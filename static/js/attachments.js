@@ -1,57 +1,30 @@
-// Files for the next message, by button, paste or drop. Each is uploaded at once.
+// The files of the next message. Each is uploaded at once.
 
-import { newChip, queueUpload, showAsFailed, showAsKept } from "./chips.js";
+import { newChip, showAsFailed, showAsKept } from "./chips.js";
 import { config } from "./config.js";
 import { find } from "./dom.js";
 import { clearErrors, showError } from "./errors.js";
+import { queueUpload } from "./offered-files.js";
 import { Refusal } from "./refusal.js";
-import { load } from "./requests.js";
 import { tab } from "./tab.js";
+import { upload } from "./upload.js";
 
-export class Attachments {
+class Attachments {
   #input = /** @type {HTMLInputElement} */ (find("#composer input[type=file]"));
   #list = find("#files");
 
   constructor() {
     for (const file of tab.state.files) showAsKept(this.#addChip(file.name), file);
     tab.addEventListener("sent", () => this.#removeSentChips());
-    find("#attach").addEventListener("click", () => this.#input.click());
-    this.#input.addEventListener("change", () => {
-      this.#add(this.#input.files);
-      this.#input.value = "";
-    });
-    find("#composer").addEventListener("paste", (event) => this.#paste(event));
-    for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
-      document.addEventListener(type, (event) => this.#drag(event));
-    }
     // Until it has arrived, a file is the one part of a draft that leaving would lose.
     addEventListener("beforeunload", (event) => {
       if (document.querySelector(".file[aria-busy]")) event.preventDefault();
     });
   }
 
-  /** @param {ClipboardEvent} event */
-  #paste(event) {
-    const data = event.clipboardData;
-    // Spreadsheets copy a picture of their cells along with the text.
-    const isText = ["text/plain", "text/html"].every((type) => data?.types.includes(type));
-    if (!data?.files.length || isText) return;
-    event.preventDefault();
-    this.#add(data.files);
-  }
-
-  /** @param {DragEvent} event */
-  #drag(event) {
-    if (!event.dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    find("#composer").classList.toggle("dropping", event.type === "dragover");
-    if (event.type === "drop") this.#add(event.dataTransfer.files);
-  }
-
-  /** @param {FileList | null} files */
-  #add(files) {
-    clearErrors();
-    for (const file of files ?? []) {
+  /** @param {File[]} files */
+  add(files) {
+    for (const file of files) {
       if (this.#list.querySelectorAll("li:not(.failed)").length >= config.files) {
         showError(`${file.name}: ${config.words.tooManyFiles}`, "file");
       } else {
@@ -70,7 +43,6 @@ export class Attachments {
    */
   async #upload(file, chip, removed) {
     try {
-      const { upload } = await load(() => import("./upload.js"));
       const kept = await upload(file, this.#input, removed);
       tab.update({ files: [...tab.state.files, kept] });
       showAsKept(chip, kept);
@@ -98,3 +70,5 @@ export class Attachments {
     }
   }
 }
+
+export const attachments = new Attachments();

@@ -3,14 +3,13 @@
 import { showRefusal } from "./actions.js";
 import { isModelWithdrawn } from "./choices.js";
 import { config } from "./config.js";
-import { find } from "./dom.js";
+import { find, setCookie } from "./dom.js";
 import { clearErrors } from "./errors.js";
 import { Refusal } from "./refusal.js";
 import { tab } from "./tab.js";
 
 /** @import { Page } from "./page.js" */
 
-const YEAR_SECONDS = 365 * 24 * 3600;
 const DUE_MS = 400;
 const FINISHED = "🔔 ";
 
@@ -77,8 +76,7 @@ function isAnswering() {
 function tellTimeZone() {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   const known = cookie("timezone") ?? "UTC";
-  const secure = location.protocol === "https:" ? "; secure" : "";
-  document.cookie = `timezone=${timeZone}; path=/; max-age=${YEAR_SECONDS}${secure}`;
+  setCookie("timezone", timeZone);
   return known !== timeZone;
 }
 

@@ -2,23 +2,9 @@
 
 import { config } from "./config.js";
 import { find, fromTemplate } from "./dom.js";
+import { noteFailure } from "./offered-files.js";
 
 /** @import { Attached } from "./tab.js" */
-
-let uploads = Promise.resolve();
-let failures = 0;
-
-/** @param {() => Promise<void>} upload runs in its turn, for a message or for a project */
-export function queueUpload(upload) {
-  uploads = uploads.then(upload);
-}
-
-/** Waits for the uploads under way, and says whether all of them worked. */
-export async function uploadsSettled() {
-  const before = failures;
-  await uploads;
-  return before === failures;
-}
 
 /**
  * Its button removes it.
@@ -55,7 +41,7 @@ export function showAsKept(chip, file) {
  * @param {string} sentence
  */
 export function showAsFailed(chip, sentence) {
-  failures++;
+  noteFailure();
   chip.ariaBusy = null;
   chip.classList.add("failed");
   Object.assign(find(".caveat", chip), { role: "alert", textContent: sentence });

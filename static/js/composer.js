@@ -2,11 +2,10 @@
 
 import { act } from "./actions.js";
 import { takeFromAddress } from "./address.js";
-import { Attachments } from "./attachments.js";
-import { uploadsSettled } from "./chips.js";
 import { config } from "./config.js";
 import { find } from "./dom.js";
 import { clearErrors } from "./errors.js";
+import { acceptFiles, uploadsSettled } from "./offered-files.js";
 import { Refusal } from "./refusal.js";
 import { fieldsOf, postQuietly } from "./requests.js";
 import { sendQuestion } from "./sending.js";
@@ -22,7 +21,7 @@ export class Composer {
   /** @param {Page} page */
   constructor(page) {
     this.#page = page;
-    new Attachments();
+    acceptFiles();
     // Or Back would fill the form as it was then, over the draft as it is now.
     this.#form.autocomplete = "off";
     this.#restoreText();

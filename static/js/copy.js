@@ -1,59 +1,53 @@
-import { config } from "./config.js";
-import { announce, pause } from "./dom.js";
+import { announce, find, pause } from "./dom.js";
 
 const CONFIRMATION_MS = 1600;
 
 /**
- * Makes every code block's button inside `container` work, later ones too.
- * Its `data-copy-label` and `data-copied-label` translate the button's name.
- * @param {Element} container
- */
-export function enableCodeCopy(container) {
-  for (const name of ["copy-label", "copied-label"]) {
-    const label = container.getAttribute(`data-${name}`);
-    if (label && container instanceof HTMLElement) {
-      container.style.setProperty(`--${name}`, JSON.stringify(label));
-    }
-  }
-  container.addEventListener("click", ({ target }) => {
-    if (target instanceof Element && target.matches(".prose .code > button")) copyCode(target);
-  });
-}
-
-/**
  * Rejects if the browser refuses.
- * @param {string | Promise<string>} text
  * @param {Element} button shows that it has worked
- * @returns {Promise<void>}
+ * @param {string | Promise<string>} text
+ * @param {string} [html] for mail and documents
  */
-export async function copyText(text, button) {
+export async function copy(button, text, html) {
+  const forms = Object.entries({ "text/plain": text, ...(html && { "text/html": html }) });
   try {
-    // Safari allows a write only during the click, so it is given a promise.
-    const blob = Promise.resolve(text).then((words) => new Blob([words], { type: "text/plain" }));
-    blob.catch(() => {});
-    await navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
+    // Safari allows a write only during the click, so it is given promises.
+    const blobs = forms.map(([type, it]) => [type, (async () => new Blob([await it], { type }))()]);
+    await navigator.clipboard.write([new ClipboardItem(Object.fromEntries(blobs))]);
   } catch {
     // There is no clipboard API over plain HTTP.
-    copyByCommand(await text);
+    copyByCommand(await text, html);
   }
-  announce(config.words.copied);
+  announce(find("#copied").textContent);
   button.classList.add("copied");
   pause(CONFIRMATION_MS).then(() => button.classList.remove("copied"));
 }
 
-/** @param {Element} button */
-async function copyCode(button) {
-  const code = button.nextElementSibling?.textContent ?? "";
-  // A final newline would run the command as it is pasted into a terminal.
-  await copyText(code.replace(/\n$/, ""), button);
+/**
+ * As HTML that needs no stylesheet of ours.
+ * @param {Element[]} parts
+ */
+export function formatted(parts) {
+  const all = document.createElement("div");
+  all.append(...parts.map((part) => part.cloneNode(true)));
+  for (const it of all.querySelectorAll("button")) it.remove();
+  for (const it of all.querySelectorAll("[data-source]")) it.textContent = it.ariaLabel;
+  for (const it of all.querySelectorAll("table")) {
+    Object.assign(it, { border: "1", cellPadding: "6", cellSpacing: "0" });
+  }
+  return all.innerHTML;
 }
 
-/** @param {string} text */
-function copyByCommand(text) {
+/**
+ * @param {string} text
+ * @param {string} [html]
+ */
+function copyByCommand(text, html) {
   let copied = false;
   /** @param {ClipboardEvent} event */
   const supply = (event) => {
     event.clipboardData?.setData("text/plain", text);
+    if (html) event.clipboardData?.setData("text/html", html);
     event.preventDefault();
     copied = true;
   };

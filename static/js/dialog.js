@@ -11,29 +11,35 @@ import { fieldsOf, requestPage } from "./requests.js";
 const dialog = /** @type {HTMLDialogElement} */ (find("dialog"));
 
 /**
+ * Gives the section that it shows, which says "saved" when its form has been taken.
  * @param {Page} page
- * @param {HTMLAnchorElement} link
+ * @param {{ href: string, pathname: string }} link
  */
 export async function openDialog(page, { href, pathname }) {
-  dialog.replaceChildren(await fetchSection(page, href, pathname));
+  const section = find("#dialog", (await requestPage(href)).html);
+  const isTabFocused = document.activeElement?.matches("dialog .tabs a");
+  dialog.replaceChildren(enabled(page, section, pathname));
   if (!dialog.open) dialog.showModal();
-  find(".field :is(input, select, textarea), [data-cancel]", dialog).focus();
+  const firsts = [".field :is(input, select, textarea)", "[data-cancel]"];
+  if (isTabFocused && section.querySelector(".tabs")) firsts.unshift("[aria-current]");
+  find(firsts.find((selector) => section.querySelector(selector)) ?? "", section).focus();
   dialog.querySelector("mark")?.scrollIntoView();
+  return section;
 }
 
 /**
  * @param {Page} page
- * @param {string} href
+ * @param {HTMLElement} section
  * @param {string} path
  */
-async function fetchSection(page, href, path) {
-  const section = find("#dialog", (await requestPage(href)).html);
+function enabled(page, section, path) {
   const form = section.querySelector("form");
-  const forgetChanges = form && keepChanges(form, path);
+  const forgetChanges = form && keepChanges(form, form.dataset.draft ?? path);
   const close = () => {
     forgetChanges?.();
     dialog.close();
   };
+  section.querySelector("[data-back]")?.addEventListener("click", () => forgetChanges?.());
   find("[data-cancel]", section).addEventListener("click", (event) => {
     event.preventDefault();
     close();
@@ -74,14 +80,17 @@ async function submitOnce(section, send) {
  */
 async function submit(page, { target, submitter }, close) {
   const form = /** @type {HTMLFormElement} */ (target);
-  const { leaves, deletes, done, opens } = form.dataset;
+  const { leaves, deletes, done, opens, returns } = form.dataset;
   const body = fieldsOf(form, submitter);
   const url = form.getAttribute("action") ?? "";
   const reply = await (leaves ? page.post(url, body) : requestPage(url, { method: "POST", body }));
 
   close();
-  if (deletes) dropDrafts(deletes);
-  if (deletes === location.pathname) return location.replace("/");
+  form.dispatchEvent(new Event("saved", { bubbles: true }));
+  const deleted = deletes?.split(" ") ?? [];
+  deleted.forEach(dropDrafts);
+  if (deleted.includes(location.pathname)) return location.replace("/");
+  if (reply && returns !== undefined) return void (await openDialog(page, new URL(reply.url)));
   if (reply && opens !== undefined) return location.assign(reply.url);
   if (!leaves) await page.refresh({ always: true });
   if (done) confirm(done);

@@ -1,3 +1,4 @@
+const YEAR_SECONDS = 365 * 24 * 3600;
 const ANNOUNCEMENT_MS = 5000; // long enough to be noticed; then it would only be a double
 
 /**
@@ -60,4 +61,13 @@ export function announce(words) {
   const spoken = new Text(words);
   find("#announcer").append(spoken);
   setTimeout(() => spoken.remove(), ANNOUNCEMENT_MS);
+}
+
+/**
+ * @param {string} name
+ * @param {string} value
+ */
+export function setCookie(name, value) {
+  const secure = location.protocol === "https:" ? "; secure" : "";
+  document.cookie = `${name}=${value}; path=/; max-age=${YEAR_SECONDS}${secure}`;
 }

@@ -10,11 +10,13 @@ export function merge(fresh, outdated) {
   mergeMessages(fresh, outdated);
   for (const region of document.querySelectorAll("[data-swap]")) {
     const counterpart = fresh.getElementById(region.id);
-    if (counterpart) swap(region, counterpart);
+    // A field that is being typed in must stay, or an input method would lose its place.
+    if (counterpart && !region.querySelector(".renaming")) swap(region, counterpart);
   }
   find("#facts").replaceWith(find("#facts", fresh));
   find("#thread").dataset.stamp = find("#thread", fresh).dataset.stamp;
   document.title = fresh.title;
+  document.documentElement.dataset.theme = fresh.documentElement.dataset.theme;
 }
 
 /**

@@ -1,8 +1,8 @@
 // Copying, editing and rating a message. But for Copy, all work without this too.
 
-import { act, onPress, showRefusal } from "./actions.js";
+import { act, showRefusal } from "./actions.js";
 import { config } from "./config.js";
-import { copyText } from "./copy.js";
+import { copy, formatted } from "./copy.js";
 import { find, on } from "./dom.js";
 import { Refusal } from "./refusal.js";
 import { load, request } from "./requests.js";
@@ -12,7 +12,8 @@ import { tab } from "./tab.js";
 
 /** @param {Page} page */
 export function enableMessageActions(page) {
-  onPress("[data-copy]", copyMessage);
+  // Not in turn with requests, which may be waiting for a server that is away.
+  on("click", "[data-copy]", (button) => copyMessage(button).catch(showRefusal));
   // While a press waits its turn, a refresh may redraw its button. The message stays.
   on("click", "[data-edit]", (link) => {
     const question = link.closest("article");
@@ -29,14 +30,31 @@ export function enableMessageActions(page) {
 
 /** @param {HTMLElement} button */
 async function copyMessage(button) {
+  const turn = [/** @type {Element} */ (button.closest("article"))];
+  const isAnswer = (/** @type {Element | null} */ it) => it?.matches("[data-role=assistant]");
+  while (isAnswer(turn[0]) && isAnswer(turn[0].previousElementSibling)) {
+    turn.unshift(/** @type {Element} */ (turn[0].previousElementSibling));
+  }
+  const parts = /** @type {HTMLElement[]} */ (
+    turn.flatMap((it) => [...it.querySelectorAll("[data-part=text]")])
+  );
+  const shown = () => parts.map((part) => part.innerText).join("\n\n");
+  const sources = turn.at(-1)?.querySelectorAll("[data-part=sources]") ?? [];
+  const { copy: url = "", markdown } = button.dataset;
   try {
-    await copyText(fetchSource(button.dataset.copy ?? ""), button);
-  } catch (error) {
-    throw error instanceof Refusal ? error : new Refusal(config.words.notCopied);
+    if (!isAnswer(turn[0])) await copy(button, parts[0].textContent);
+    else
+      await copy(
+        button,
+        markdown ?? fetchSource(url).catch(shown),
+        parts[0] && formatted([...parts, ...sources]),
+      );
+  } catch {
+    throw new Refusal(config.words.notCopied);
   }
 }
 
-/** @param {string} url */
+/** @param {string} url that of a turn whose markdown the page does not hold */
 async function fetchSource(url) {
   const { status, text } = await request(url);
   if (status !== 200) throw new Refusal(config.words.failed);

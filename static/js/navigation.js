@@ -1,4 +1,4 @@
-// Moving between a chat's versions, along a long one, and through the list of chats.
+// Moving between a chat's versions, and along a long one.
 
 import { addressWith, hasLater } from "./address.js";
 import { find } from "./dom.js";
@@ -64,17 +64,6 @@ export async function loadLater(page) {
     return last;
   });
   rescueFocus(page);
-}
-
-/**
- * @param {Page} page
- * @param {HTMLAnchorElement} link to another page of the list of chats
- */
-export async function turnSidebar(page, { href }) {
-  const url = new URL(location.href);
-  url.searchParams.set("page", new URL(href).searchParams.get("page") ?? "");
-  history.replaceState(null, "", url);
-  await page.revisit();
 }
 
 /** @param {Page} page whose pressed link may have gone */

@@ -1,8 +1,9 @@
 // Adding files to the project whose page this is.
 
-import { newChip, queueUpload, showAsFailed } from "./chips.js";
+import { newChip, showAsFailed } from "./chips.js";
 import { config } from "./config.js";
 import { find } from "./dom.js";
+import { queueUpload } from "./offered-files.js";
 import { Refusal } from "./refusal.js";
 import { upload } from "./upload.js";
 

@@ -1,6 +1,7 @@
 // Asking the server for pages, and saying in a sentence why that did not work.
 
 import { config } from "./config.js";
+import { find } from "./dom.js";
 import { Refusal } from "./refusal.js";
 
 /**
@@ -67,6 +68,12 @@ export async function load(importModule) {
  */
 export function fieldsOf(form, submitter) {
   return new URLSearchParams(/** @type {any} */ (new FormData(form, submitter)));
+}
+
+/** @param {Record<string, string>} fields for a post that has no form */
+export function withToken(fields) {
+  const token = find("[name=csrfmiddlewaretoken]").getAttribute("value") ?? "";
+  return new URLSearchParams({ ...fields, csrfmiddlewaretoken: token });
 }
 
 /**

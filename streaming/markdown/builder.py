@@ -222,7 +222,8 @@ class Builder:
                 indent = source[number].removesuffix(line.lstrip(" \t"))
                 rest = [*self._code_openers(block, number), indent + ELIDED]
                 self._freeze(place, (code,), block.start, rest, context)
-        return code_block(code, language)
+        is_closed = fenced and fences.closes(source[block.end - 1], block.token)
+        return code_block(code, language, is_closed=is_closed and block.end > first)
 
     def _code_openers(self, block: Block, line: int) -> list[str]:
         source = self.parsed.lines

@@ -48,6 +48,10 @@ def is_reopening(line: str) -> bool:
     return line.endswith(ELIDED) and bool(_FENCE.match(line.lstrip(" \t")))
 
 
+def closes(line: str, token: Token) -> bool:
+    return bool(_BARE_FENCE.fullmatch(line)) and token.markup in line
+
+
 def is_left_open(token: Token) -> bool:
     """Whether this is a `markdown` fence that no line has closed."""
     return "left_open" in token.meta

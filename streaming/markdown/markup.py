@@ -6,6 +6,12 @@ from .blocks import Block
 from .direction import directed
 from .tree import Element, Node, element
 
+# The page has an element with each label, and a rule that shows it on the button.
+_COPY, _DOWNLOAD, _CSV = (
+    element("button", attrs={"type": "button", "aria-labelledby": label})
+    for label in ("copy-code", "save-code", "save-csv")
+)
+
 
 def shell(block: Block) -> Element:
     """The element for a block, before its content."""
@@ -39,18 +45,17 @@ def _checkbox(checked: bool) -> Element:
     return element("input", attrs=attrs | {"checked": ""} if checked else attrs)
 
 
-def code_block(code: Element, language: str) -> Element:
-    return element(
-        "div",
-        element("button", attrs={"type": "button", "aria-labelledby": "copy-code"}),
-        element("pre", code, attrs={"tabindex": "0"}),
-        attrs={"class": "code", "data-language": language},
-    )
+def code_block(code: Element, language: str, *, is_closed: bool) -> Element:
+    attrs = {"class": "code", "data-language": language}
+    if is_closed and language.lower() == "mermaid":
+        attrs["data-diagram"] = ""  # the page asks for its picture
+    pre = element("pre", code, attrs={"tabindex": "0"})
+    return element("div", _DOWNLOAD, _COPY, pre, attrs=attrs)
 
 
 def table_block(head: Element, body: Element, wrapper: Element) -> Element:
     sections = [element("thead", head), body] if body.size else [element("thead", head)]
-    return wrapper.plus([element("table", *sections)])
+    return wrapper.plus([_COPY, _CSV, element("table", *sections)])
 
 
 def header_row(

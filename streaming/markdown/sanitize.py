@@ -55,7 +55,7 @@ ALLOWED: dict[str, set[str]] = {
     "a": {"aria-label", "data-note", "data-source", "href", "rel", "target", "title"},
     "button": {"aria-labelledby", "type"},
     "code": {"class"},
-    "div": {"class", "data-language", "data-note", "dir", "tabindex"},
+    "div": {"class", "data-diagram", "data-language", "data-note", "dir", "tabindex"},
     "input": {"aria-label", "checked", "disabled", "type"},
     "li": {"class", "value"},
     "ol": {"data-part", "dir", "start"},

@@ -37,6 +37,8 @@ RULES = [
     (SIGNED_IN, "socialaccount_login_cancelled new-project move-chats"),
     (OWNER, "chat options delete export-chat attachment source edit stream stop"),
     (OWNER, "attachment-* project edit-project delete-project remove-file"),
+    (SIGNED_IN, "settings-* saved-prompts diagram move-chosen delete-chosen"),
+    (OWNER, "rename pin unpin *-queued compare keep saved-prompt"),
     (OWNER, "retry continue rate report result allow* deny"),
     (REVIEWERS, "review:queue review:export-queue review:running review:answer"),
     (
@@ -95,6 +97,10 @@ def arguments(database):
     answer.parts = [{"kind": "data", "text": f'"{WORDS}"'}]
     answer.status, answer.reason, answer.detail = "complete", "", WORDS
     answer.save()
+    ids = dict.fromkeys(["request_id", "request_key"], conversation.id)
+    queued = conversation.queued.create(
+        after=answer, text=WORDS, refusal="empty", **ids
+    )
     calling = chat("Hi", "Hello").messages.latest("id")
     calling.parts = [encode(ToolCall(f'"{WORDS}"', 0))]
     calling.save()
@@ -120,6 +126,8 @@ def arguments(database):
         "attachment_id": file.id,
         "file_id": file.id,
         "project_id": project.id,
+        "queued_id": queued.id,
+        "prompt_id": owner.saved_prompts.create(name=WORDS, text=WORDS).id,
         "page": 1,
         "id": owner.id,
         "number": 0,

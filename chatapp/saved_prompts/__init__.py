@@ -1,0 +1,1 @@
+"""Questions and instructions that people keep, to ask them again."""
