@@ -70,6 +70,7 @@ def test_the_picker_serves_ask_another_model_by_mouse(tab, model):
     tab.send("Hi")
     model.next_call().say("Hello").finish()
     tab.ends("complete")
+    tab.button("More actions").last.click()
     tab.link("Ask another model").click()
     menu = tab.page.locator("#dialog [name=model]")
     expect(menu).to_have_value("openai:plain-1")

@@ -22,6 +22,7 @@ def test_edit_and_regenerate_make_versions_to_page_through(open_chat, model):
     tab.button("Regenerate").click()
     model.next_call().say("Third").finish()
     tab.shows("Third")
+    tab.button("More actions").last.click()
     tab.link("Ask another model").click()
     tab.page.get_by_role("dialog").get_by_label("Model").select_option("beta")
     tab.button("Ask").click()
@@ -133,6 +134,7 @@ def test_rename_pin_and_delete(open_chat):
         row = tab.page.locator("#chats li", has_text="Other")
         row.hover()
         row.get_by_role("link", name="Options").click()
+        tab.page.locator("#chat-menu").get_by_text("Chat options").click()
 
     options_of_other()
     tab.page.get_by_label("Title").fill(" ")

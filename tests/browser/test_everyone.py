@@ -7,6 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from chatapp.chat.models import Message
+from streaming.codec import encode
+from streaming.deltas import Source, Text
 from streaming.reasons import Reason
 from tests.support.files import document, picture
 from tests.support.history import chat
@@ -126,10 +128,39 @@ def test_no_view_breaks_an_axe_rule_or_overflows(
     tab.link("Chat options").click()
     audit("dialog")
     page.keyboard.press("Escape")
+    tab.box.fill("Next")
+    tab.box.press("Enter")
+    cut.owner.saved_prompts.create(name="Sum up", text="In a line:")
+    expect(tab.box).to_have_value("")
+    tab.box.press("/")
+    audit("#queued li", "#saved-prompts [role=option]")
+    page.keyboard.press("Escape")
+    page.keyboard.press("Control+k")
+    audit(".finder [role=option]")
+    page.keyboard.press("Escape")
     if width < 800:
         tab.button("Chats").click()
+    page.locator("#chats [data-menu]").press("Enter")
+    audit("#chat-menu")
+    tab.button("Select several").click()
     page.get_by_text("alice").click()
-    audit("#sign-out")
+    audit("#sign-out", "#selection")
+    tab.link("Settings").click()
+    tab.link("Prompts").click()
+    audit(".prompts li")
+    page.goto(server.url + page.locator(".compare").get_attribute("href"))
+    audit(".comparison")
+
+    drawn = chat("Hi", "```mermaid\ngraph LR\n One --> Two --> Three --> Four\n```")
+    sources = [
+        Source(n, f"https://{n}.example", "Tea " * 30, at=1) for n in range(1, 9)
+    ]
+    answer = drawn.messages.latest("id")
+    answer.parts = [*map(encode, [Text("So\n\n" + answer.text), *sources])]
+    answer.save()
+    page.goto(server.url + drawn.get_absolute_url())
+    tab.button("More actions").click()
+    audit("[data-diagram] img", "[data-part=sources]", "footer .menu")
 
     project = cut.owner.projects.create(name="Harbour " * 9, instructions="Be brief.")
     project.files.set(cut.owner.attachments.all())
@@ -141,7 +172,8 @@ def test_no_view_breaks_an_axe_rule_or_overflows(
         audit("dialog")
         page.keyboard.press("Escape")
 
-    for path in ("/search/?q=plan", "/settings/", "/accounts/password/", "/nothing/"):
+    settings = ["/settings/", "/settings/usage/", "/accounts/", "/accounts/password/"]
+    for path in ("/search/?q=plan", *settings, "/nothing/"):
         page.goto(server.url + path)
         audit()
     context.clear_cookies()
@@ -165,7 +197,7 @@ def test_a_keyboard_reaches_every_control(server, open_tab):
         tab.page.keyboard.press("Tab")
         reached.add(tab.page.evaluate(NAME_OF_FOCUSED))
     assert reached >= {
-        *("Edit", "Copy message", "Retry", "Continue", "Ask another model", "Messages"),
+        *("Edit", "Copy message", "Retry", "Continue", "More actions", "Messages"),
         *("Attach files", "Model", "Send", "Chat options", "Search chats", "Options"),
     }
 

@@ -119,7 +119,7 @@ def test_an_unpriced_model_never_shows_a_cost_of_zero(alice, admin, model):
     assert options(page)["openai:alpha"]["data-price"] == "unpriced"
     record = UsageRecord.objects.get()
     for client, path in [
-        (alice, "/accounts/"),
+        (alice, "/settings/usage/"),
         (admin, "/admin/spending/usagerecord/"),
         (admin, f"/admin/spending/usagerecord/{record.id}/change/"),
     ]:

@@ -110,7 +110,7 @@ def test_a_refusal_says_when_it_lifts_and_an_admin_can_lift_it(alice, admin, mod
             "You have reached your limit (tokens a day: 10). "
             f"It lifts on {tomorrow} 08:00 CST.",
         )
-    assert "10 of 10" in alice.open("/accounts/").html.text
+    assert "10 of 10" in alice.open("/settings/usage/").html.text
 
     own = {"user": User.objects.get(username="alice").id, "messages_per_minute": 2}
     post(admin, "/admin/spending/allowance/add/", **own, daily_tokens=1000)
@@ -131,13 +131,13 @@ def test_what_a_running_answer_holds_is_shown_while_it_counts(alice, model):
     set_defaults(daily_tokens=50)
     page, call = alice.send("Hi"), model.next_call()
     assert "used 13, and 100 is held for running answers" in alice.send("Two").error
-    limit = alice.open("/accounts/").html.select_one(".limit")
+    limit = alice.open("/settings/usage/").html.select_one(".limit")
     assert "13 of 50" in limit.text
     assert "Another 100 is held" in limit.text
 
     call.say("Hello").finish()
     alice.ended(page)
-    assert not alice.open("/accounts/").html.select(".held")
+    assert not alice.open("/settings/usage/").html.select(".held")
 
 
 def test_tool_rounds_are_recorded_and_end_with_the_budget(alice, model):
