@@ -29,6 +29,7 @@ SEARCH_URL = tools.search_url()
 METRICS_TOKEN = environment.text("CHAT_METRICS_TOKEN")
 REVIEW_SCOPE = environment.choice("CHAT_REVIEW_SCOPE", "all", "reported")
 RETENTION_DAYS = site.retention_days()
+CURRENCY = site.currency()
 environment.choice("CHAT_SANITIZER", "bleach", "nh3")  # streaming.markdown reads it
 
 # Storage

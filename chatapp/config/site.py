@@ -1,6 +1,7 @@
-"""This installation's folder, secret, address and retention."""
+"""This installation's folder, secret, address, retention and currency."""
 
 import os
+import re
 import secrets
 from pathlib import Path
 
@@ -40,6 +41,14 @@ def retention_days() -> int | None:
     if days and days > 36_500:
         raise ImproperlyConfigured("To keep chats for good, unset CHAT_RETENTION_DAYS.")
     return days
+
+
+def currency() -> str:
+    """It only names what prices are in. The published ones are in US dollars."""
+    code = text("CHAT_CURRENCY") or "USD"
+    if not re.fullmatch("[A-Za-z]{3}", code):
+        raise ImproperlyConfigured("CHAT_CURRENCY must be three letters, such as EUR.")
+    return code.upper()
 
 
 def public_urls() -> list[httpx.URL]:
