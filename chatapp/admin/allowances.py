@@ -7,7 +7,7 @@ from django.db.models import F
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from chatapp.admin.prices import warn_of_unpriced_models
+from chatapp.admin.prices import IN_CURRENCY, warn_of_unpriced_models
 from chatapp.spending.models import Allowance
 
 _LIMITS: list[Any] = [
@@ -19,7 +19,9 @@ _LIMITS: list[Any] = [
 
 class OwnAllowance(admin.StackedInline):  # type: ignore[type-arg]
     model = Allowance
-    fields = [*_LIMITS, "ignores_defaults"]
+    fieldsets = [
+        (None, {"fields": [*_LIMITS, "ignores_defaults"], "description": IN_CURRENCY})
+    ]
     verbose_name_plural = _("allowance")
 
 
@@ -31,7 +33,7 @@ class Allowances(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         warn_of_unpriced_models(request)
-        return super().changelist_view(request, extra_context)
+        return super().changelist_view(request, {"currency_note": IN_CURRENCY})
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         warn_of_unpriced_models(request)
@@ -43,7 +45,7 @@ class Allowances(admin.ModelAdmin):  # type: ignore[type-arg]
         else:
             fields = ["user", *_LIMITS, "ignores_defaults"]
             blank = _("A blank limit is the default's.")
-        return [(None, {"fields": fields, "description": blank})]
+        return [(None, {"fields": fields, "description": f"{blank} {IN_CURRENCY}"})]
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         is_defaults = obj and not obj.user

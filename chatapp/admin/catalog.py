@@ -14,10 +14,11 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from chatapp.admin.catalog_forms import KnownFactsForm, ProfileForm, ProviderForm
-from chatapp.admin.prices import warn_of_unpriced_models
+from chatapp.admin.prices import IN_CURRENCY, warn_of_unpriced_models
 from chatapp.catalog import connection_test, keys, menu
 from chatapp.catalog.models import ModelProfile, Provider
 from chatapp.live.requests import Refusal
+from chatapp.review.wording import describe_reason
 from chatapp.web import wording
 from chatapp.web.access import user_of
 from streaming import limits
@@ -35,9 +36,9 @@ _DELETING_WOULD_OPEN = _(
 
 
 def _failure(row: object, error: StreamError) -> str:
-    """The reason's name is the one in the logs, and the detail is the provider's."""
-    failed = gettext("It failed (%s).") % error.reason
-    return f"{row}: {failed} {error.detail[: limits.PROBLEM_CHARS]}"
+    """The detail is the provider's own."""
+    detail = error.detail[: limits.PROBLEM_CHARS]
+    return f"{row}: {describe_reason(error.reason)} {detail}"
 
 
 class Testable(admin.ModelAdmin):  # type: ignore[type-arg]
@@ -165,6 +166,15 @@ def _knowing(request: HttpRequest, form: Any) -> Any:
     return form
 
 
+class RowForm(KnownFactsForm):
+    """A field in a list has no label beside it, so it carries its own name."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for field in self.fields.values():
+            field.widget.attrs["aria-label"] = f"{self.instance.name}: {field.label}"
+
+
 @admin.register(ModelProfile)
 class Models(Testable):
     form = ProfileForm
@@ -206,7 +216,8 @@ class Models(Testable):
                     "output_price",
                     "cached_price",
                     "cache_write_price",
-                ]
+                ],
+                "description": IN_CURRENCY,
             },
         ),
     ]
@@ -222,6 +233,7 @@ class Models(Testable):
         context = {
             "offers": [o for o in everything.offers.values() if o.profile.is_enabled],
             "default": everything.default,
+            "currency_note": IN_CURRENCY,
             "may_set_default": self.has_change_permission(request),
         }
         return super().changelist_view(request, context)
@@ -247,7 +259,7 @@ class Models(Testable):
         return _knowing(request, super().get_form(request, *args, **kwargs))
 
     def get_changelist_form(self, request: HttpRequest, **kwargs: Any) -> Any:
-        form = super().get_changelist_form(request, form=KnownFactsForm, **kwargs)
+        form = super().get_changelist_form(request, form=RowForm, **kwargs)
         return _knowing(request, form)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ModelProfile]:

@@ -1,13 +1,17 @@
-"""Warning an admin that a cost budget does not count an unpriced model."""
+"""Telling an admin what prices are in, and which models have none."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpRequest
-from django.utils.translation import gettext
+from django.utils.text import format_lazy
+from django.utils.translation import gettext, gettext_lazy
 
 from chatapp.catalog.menu import Menu
 from chatapp.spending.models import Allowance
 from chatapp.web.access import user_of
+
+IN_CURRENCY = format_lazy(gettext_lazy("Amounts are in {}."), settings.CURRENCY)
 
 _NAMED = 5
 

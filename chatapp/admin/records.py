@@ -13,9 +13,10 @@ from chatapp import limits
 from chatapp.chat.models import reference
 from chatapp.review.models import Read
 from chatapp.review.queue import too_many_rows
+from chatapp.review.templatetags.review import money
+from chatapp.review.wording import describe_reason
 from chatapp.spending.models import UNPRICED, UsageRecord
 from chatapp.web.exports import csv_download
-from chatapp.web.tags import cost
 from streaming.structured.tables import Table
 
 
@@ -73,10 +74,10 @@ class Usage(ReadOnly):
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         """Times name their zone. An unpriced answer's zeros would say it was free."""
         shown_as = {"started_at": "started", "asked_at": "asked", "ended_at": "ended"}
+        shown_as |= {"reason": "why", "cost": "spent"}
         fields = [str(name) for name in super().get_fields(request, obj)]
         if obj and obj.is_unpriced:
             fields = [n for n in fields if not n.endswith(("_price", "held_cost"))]
-            shown_as["cost"] = "spent"
         return [shown_as.get(name, name) for name in fields]
 
     @admin.display(description=_("started"), ordering="started_at")
@@ -99,8 +100,13 @@ class Usage(ReadOnly):
 
     @admin.display(description=_("cost"), ordering="cost")
     def spent(self, record: UsageRecord) -> str:
-        is_rough = record.is_estimated and not record.is_unpriced
-        return f"≈{cost(record)}" if is_rough else cost(record)
+        if record.is_unpriced:
+            return money(None)
+        return f"≈{money(record.cost)}" if record.is_estimated else money(record.cost)
+
+    @admin.display(description=_("reason"))
+    def why(self, record: UsageRecord) -> str:
+        return describe_reason(record.reason) or "-"
 
 
 @admin.register(Read)

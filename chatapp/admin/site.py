@@ -14,10 +14,10 @@ from django.urls import reverse
 from django.utils.decorators import method_decorator
 from django.utils.translation import gettext_lazy as _
 
-from chatapp.accounts.models import User
 from chatapp.accounts.repeats import once_per_form
-from chatapp.admin.prices import warn_of_unpriced_models
+from chatapp.admin import home, navigation
 from chatapp.review.access import READ_CHATS, SEE_USAGE
+from chatapp.web.access import user_of
 
 _PAGES = [
     ("queue", _("Queue"), READ_CHATS),
@@ -29,6 +29,7 @@ _PAGES = [
 
 class Site(admin.AdminSite):
     site_header = site_title = "Holdfast"
+    index_title = _("Home")
 
     def has_permission(self, request: HttpRequest) -> bool:
         """Joining the Reviewers group is enough, with no staff status besides."""
@@ -46,12 +47,13 @@ class Site(admin.AdminSite):
 
         return super().admin_view(once_per_form(checked), cacheable)
 
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        context = super().each_context(request)
+        sections = navigation.sections(context["available_apps"], request.path)
+        return context | {"navigation": sections}
+
     def index(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        context = dict(extra_context or {})
-        warn_of_unpriced_models(request)
-        if self.get_model_admin(User).has_view_permission(request):
-            context["waiting"] = User.objects.filter(awaits_approval=True).count()
-        return super().index(request, context)
+        return super().index(request, home.attention_for(user_of(request)))
 
     def get_app_list(
         self, request: HttpRequest, app_label: str | None = None
@@ -61,9 +63,7 @@ class Site(admin.AdminSite):
             {
                 "name": title,
                 "object_name": name,
-                # Django marks each entry whose address is a part of the open page's.
-                "admin_url": reverse(f"review:{name}")
-                + ("?" if name == "queue" else ""),
+                "admin_url": reverse(f"review:{name}"),
                 "view_only": True,
             }
             for name, title, permission in _PAGES

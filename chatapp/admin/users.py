@@ -26,6 +26,7 @@ from django.utils.translation import gettext_lazy as _
 from chatapp.accounts.models import User
 from chatapp.admin import password_links
 from chatapp.admin.allowances import OwnAllowance
+from chatapp.admin.catalog_forms import GroupCheckboxes
 from chatapp.chat import deletion
 from chatapp.review.access import admin_page
 from chatapp.web.access import user_of
@@ -97,6 +98,7 @@ class Users(UserAdmin):  # type: ignore[type-arg]
     search_fields = [*UserAdmin.search_fields, "socialaccount__uid"]
     list_filter = [StateFilter, "is_superuser", "groups"]
     actions = ["enable", "disable", "reset", "unlink"]
+    filter_horizontal = ["user_permissions"]
     change_list_template = "admin/users.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
@@ -134,17 +136,18 @@ class Users(UserAdmin):  # type: ignore[type-arg]
         return not is_private and super().lookup_allowed(lookup, value, request)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        facts = ["identities", "last_login", "date_joined"]
         if not user_of(request).is_superuser:
-            return ["identities", "is_staff", "is_superuser", "user_permissions"]
+            return [*facts, "is_staff", "is_superuser", "user_permissions"]
         if obj == request.user:  # none can lock themselves out, so there is always one
-            return ["identities", "is_active", "is_staff", "is_superuser"]
-        return ["identities"]
+            return [*facts, "is_active", "is_staff", "is_superuser"]
+        return facts
 
     def formfield_for_manytomany(
         self, db_field: Any, request: HttpRequest, **kwargs: Any
     ) -> Any:
         if db_field.name == "groups":
-            kwargs["queryset"] = _groups_to_give(request)
+            kwargs |= {"queryset": _groups_to_give(request), "widget": GroupCheckboxes}
         return super().formfield_for_manytomany(db_field, request, **kwargs)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:

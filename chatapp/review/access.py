@@ -34,6 +34,16 @@ def may_read(chat: Conversation) -> bool:
     return not is_limited_to_reports() or readable().filter(id=chat.id).exists()
 
 
+def readable_among(chats: Iterable[Conversation]) -> list[Conversation]:
+    """As `may_read`, in one query."""
+    chats = list(chats)
+    if not is_limited_to_reports():
+        return chats
+    allowed = readable().filter(id__in=[chat.id for chat in chats])
+    ids = set(allowed.values_list("id", flat=True))
+    return [chat for chat in chats if chat.id in ids]
+
+
 def read(request: HttpRequest, chat: Conversation, route: Route) -> None:
     """Call it first: if the log cannot be written, nothing is shown."""
     if not may_read(chat):

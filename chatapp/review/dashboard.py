@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from django.conf import settings
 from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.utils.translation import gettext as _
@@ -19,6 +20,7 @@ from chatapp.review import access, totals
 from chatapp.review.charts import Chart, chart
 from chatapp.review.forms import DashboardForm
 from chatapp.review.totals import NANO, WAITS_MS, Figures
+from chatapp.review.wording import describe_reason
 from chatapp.web.exports import csv_download
 from chatapp.web.forms import first_error
 from streaming.structured.tables import Table
@@ -44,7 +46,15 @@ class Section(NamedTuple):
 
     @property
     def cells(self) -> list[tuple[str, list[Any]]]:
-        return [(row[self.name], _shown(row, self.columns)) for row in self.rows]
+        return [(row["label"], _shown(row, self.columns)) for row in self.rows]
+
+    @property
+    def headings(self) -> list[str]:
+        return [_with_unit(name, label) for name, label in self.columns.items()]
+
+
+def _with_unit(name: str, label: Any) -> str:
+    return f"{label} ({settings.CURRENCY})" if name == "cost" else str(label)
 
 
 def _shown(row: dict[str, Any], columns: Iterable[str]) -> list[Any]:
@@ -60,7 +70,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         context["sections"] = by_day, *_others = _sections(form.days)
         total = {name: sum(row[name] for row in by_day.rows) for name in _USAGE}
-        context["headlines"] = zip(_USAGE.values(), _shown(total, _USAGE), strict=True)
+        context["headlines"] = zip(by_day.headings, _shown(total, _USAGE), strict=True)
     title = _("Dashboard")
     return access.admin_page(request, "review/dashboard.html", title, **context)
 
@@ -81,7 +91,7 @@ def _sections(days: Sequence[date]) -> list[Section]:
     summed = totals.over(days)
     by_day = [(str(day), summed["day"][str(day)]) for day in days]
     waits = [(band, summed["wait"][str(n)]) for n, band in enumerate(_bands())]
-    spending = {_("Tokens"): _TOKENS, _("Cost"): _COST}
+    spending = {_("Tokens"): _TOKENS, _with_unit("cost", _("Cost")): _COST}
     summed["outcome"].pop(f"{Status.STREAMING} ", None)  # those have none yet
     ratings = dict(Rating.choices)
     return [
@@ -127,11 +137,20 @@ def _section(
 ) -> Section:
     rows: list[dict[str, Any]] = [
         {column: its[column] for column in columns}
-        | {name: label.strip(), "cost": Decimal(its["cost"]) / NANO}
-        for label, its in figures
+        | {name: key.strip(), "cost": Decimal(its["cost"]) / NANO}
+        | {"label": _describe_outcome(key) if name == "outcome" else key}
+        for key, its in figures
     ]
-    drawn = [chart(caption, rows, name, series) for caption, series in charts.items()]
+    drawn = [
+        chart(caption, rows, "label", series) for caption, series in charts.items()
+    ]
     return Section(name, title, columns, rows, drawn)
+
+
+def _describe_outcome(key: str) -> str:
+    """For the page. An export keeps the codes."""
+    status, _space, reason = key.partition(" ")
+    return describe_reason(reason) if reason else str(_OUTCOMES.get(status, status))
 
 
 def _largest_first(values: dict[str, Figures], *by: str) -> list[tuple[str, Figures]]:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.chat.models import Case, CaseState, Status
+from chatapp.review.wording import REASONS
 from chatapp.spending.models import UsageRecord
 from chatapp.web.forms import TypedText
 from streaming.reasons import Reason
@@ -32,9 +33,24 @@ def _day_field(label: Any) -> forms.DateField:
     return forms.DateField(label=label, required=False, widget=picker)
 
 
+def _in_words(field: Any, value: object) -> object:
+    return dict(field.choices)[value] if isinstance(value, str) else str(value)
+
+
 class PeriodForm(forms.Form):
     since = _day_field(_("From"))
     until = _day_field(_("To"))
+
+    @property
+    def chosen(self) -> list[tuple[Any, Any]]:
+        """Each filter that is set, with its value in words, to show while folded."""
+        if not self.is_valid():
+            return []
+        return [
+            (field.label, _in_words(field, value))
+            for name, field in self.fields.items()
+            if (value := self.cleaned_data[name])
+        ]
 
     def clean(self) -> None:
         days = [day for n in ("since", "until") if (day := self.cleaned_data.get(n))]
@@ -84,7 +100,7 @@ class QueueForm(PeriodForm):
         label=_("Status"), required=False, choices=[*_ANY, *Status.choices]
     )
     reason = forms.ChoiceField(
-        label=_("Reason"), required=False, choices=[*_ANY, *((r, r) for r in Reason)]
+        label=_("Reason"), required=False, choices=[*_ANY, *REASONS.items()]
     )
     model = forms.ChoiceField(label=_("Model"), required=False)
     user = _user_field()

@@ -23,7 +23,7 @@ class Note(models.Model):
 
 
 class Route(models.TextChoices):
-    QUEUE = "queue", _("Report in the queue")
+    QUEUE = "queue", _("Question or report in the queue")
     LIST = "list", _("Title in the list of chats")
     SEARCH = "search", _("Search")
     TRANSCRIPT = "transcript", _("Transcript")

@@ -1,7 +1,5 @@
 """Reports and incomplete answers, and what reviewers decide about them."""
 
-from collections.abc import Iterable
-
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
@@ -16,6 +14,7 @@ from chatapp.chat.models import Case, CaseState
 from chatapp.review import access
 from chatapp.review.forms import MarkForm, QueueForm, answer_named
 from chatapp.review.models import Route
+from chatapp.review.questions import questions_of
 from chatapp.web.exports import csv_download
 from chatapp.web.forms import first_error
 from streaming.structured.tables import Table
@@ -36,14 +35,14 @@ def queue(request: HttpRequest) -> HttpResponse:
     pages = Paginator(form.cases().values_list("pk"), limits.REVIEWED_PER_PAGE)
     page = pages.get_page(request.GET.get("page"))
     cases = _load(form.cases().filter(pk__in=[pk for (pk,) in page]))
-    _record_reports(request, cases, Route.QUEUE)
+    questions = _read_questions(request, cases)
     return access.admin_page(
         request,
         "review/queue.html",
         _("Queue"),
         form=form,
         page=page,
-        cases=cases,
+        rows=[(case, questions.get(case.pk)) for case in cases],
         ticked=request.POST.getlist("case"),
     )
 
@@ -81,7 +80,9 @@ def export(request: HttpRequest) -> HttpResponse:
         messages.error(request, too_many_rows())
         return redirect("review:queue")
     cases = _load(form.cases())
-    _record_reports(request, cases, Route.EXPORT)
+    # A report's note is the only text of a user's that the file holds.
+    reported = (case.conversation for case in cases if case.reports.all())
+    access.record(request, reported, Route.EXPORT)
     columns = ["reference", "opened_at", "state", "user", "model", "status", "reason"]
     rows = [_csv_row(case) for case in cases]
     return csv_download("queue", Table([*columns, "reported_at", "report"], rows))
@@ -108,7 +109,8 @@ def _load(cases: QuerySet[Case]) -> list[Case]:
     return list(needed.iterator(_CASES_PER_QUERY))
 
 
-def _record_reports(request: HttpRequest, cases: Iterable[Case], route: Route) -> None:
-    """A report's note is the only text of a user's that the queue holds."""
-    reported = (case.conversation for case in cases if case.reports.all())
-    access.record(request, reported, route)
+def _read_questions(request: HttpRequest, cases: list[Case]) -> dict[int, str]:
+    """Of the chats in scope. Every reported chat is, so its notes are on record too."""
+    chats = access.readable_among(case.conversation for case in cases)
+    access.record(request, chats, Route.QUEUE)
+    return questions_of([case.pk for case in cases if case.conversation in chats])

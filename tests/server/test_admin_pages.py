@@ -22,7 +22,6 @@ from django.utils.translation import trans_real
 from chatapp.accounts.models import User
 from chatapp.catalog.models import ModelProfile, Provider, SearchEngine, ToolServer
 from chatapp.chat import cases
-from chatapp.chat.models import Status
 from chatapp.review.models import Read
 from chatapp.spending.models import Allowance, UsageRecord
 from streaming.reasons import Reason
@@ -34,10 +33,9 @@ from tests.support.waiting import on_a_thread
 
 REGISTERED = [model for model in apps.get_models() if admin.site.is_registered(model)]
 HUGE = "9" * 30
-# The same in every language: names, and the codes that logs and requests hold.
-NAMES = {*Reason, "Holdfast", "UTC", "root", "Reviewers", "openai:alpha", "http:"}
+# The same in every language: names, and the codes that requests hold.
+NAMES = {"Holdfast", "UTC", "USD", "root", "Reviewers", "openai:alpha", "http:"}
 NAMES |= {
-    *Status,
     "Anthropic",
     *("Messages", "OpenAI", "Chat", "Completions", "Responses"),
     *("SearXNG", "Brave"),

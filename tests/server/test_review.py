@@ -109,7 +109,7 @@ def test_a_reference_leads_to_the_facts_and_every_branch(
         found = reviewer.open(f"{QUEUE}?find={typed}")
         assert found.path == f"{QUEUE}answers/{page.answer.id}/"
     assert facts(found).items() >= {
-        ("Status", "Interrupted upstream_error"),
+        ("Status", "Interrupted The provider reported an error."),
         ("Request id", "req_7"),
         ("The provider's error", 'HTTP 405: {"error": "<b>No</b>"}'),
         ("Input tokens", "0"),
