@@ -87,7 +87,7 @@ def test_open_reports_are_counted_with_none_of_their_words(root):
     home = root.open("/admin/").html
     assert ("Secret" in str(home), Read.objects.count()) == (False, 0)
     assert home.select_one("#reports .count").text == "2"
-    assert "Incomplete answers in the queue: 1" in home.text
+    assert "Incomplete answers: 1" in home.text
     queue = root.open(home.select_one("#reports .button")["href"])
     assert len(queue.html.select("[name=case]")) == 2
 
