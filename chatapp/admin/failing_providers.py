@@ -86,9 +86,8 @@ def _of_setup(provider: Provider) -> Failure | None:
         return Failure(provider, unreadable % provider.name)
     if its.named or not provider.offers_all:
         return None
-    listing = its._listing
-    reason = listing.failure
-    listing.refresh()  # on its own thread, for the next look
+    reason = its.listing.failure
+    its.listing.refresh()  # on its own thread, for the next look
     if reason is None:
         return None
     unlisted = gettext("Its models could not be listed.")

@@ -35,24 +35,24 @@ class Source:
         self._base_url = base_url
         # A server whose models are named may well have no list, and can do without.
         pauses = limits.LIST_CACHE_SECONDS if named else 0, math.inf
-        self._listing = Listing(name, self.fetch, limits.MODEL_LIST_SECONDS, pauses)
+        self.listing = Listing(name, self.fetch, limits.MODEL_LIST_SECONDS, pauses)
 
     def models(self) -> list[str]:
         if self.named:
             return self.named
         # Every page and Send comes here, so a silent provider is waited for only once.
-        if self._listing.failure is Reason.DEADLINE:
-            self._listing.refresh()
+        if self.listing.failure is Reason.DEADLINE:
+            self.listing.refresh()
         else:
-            self._listing.wait()
-        return usable_names(self._listing.last_good)
+            self.listing.wait()
+        return usable_names(self.listing.last_good)
 
     def facts(self, names: Iterable[str]) -> dict[str, ModelFacts]:
         """The listing's word comes first, then what is published, then the name's."""
         if self.name == models.LOCAL:
             return {name: ModelFacts(name, is_self_hosted=True) for name in names}
-        self._listing.wait_for_first(limits.MODEL_FACTS_SECONDS)
-        listed = {facts.name: facts for facts in self._listing.last_good}
+        self.listing.wait_for_first(limits.MODEL_FACTS_SECONDS)
+        listed = {facts.name: facts for facts in self.listing.last_good}
         known = [listed.get(name) or _with_guesses(ModelFacts(name)) for name in names]
         lacking = [
             facts.name
@@ -64,7 +64,7 @@ class Source:
 
     def lists(self, name: str) -> bool | None:
         """None while there is no list."""
-        listed = self._listing.last_good
+        listed = self.listing.last_good
         return any(facts.name == name for facts in listed) if listed else None
 
     def problem(self) -> str:
@@ -73,7 +73,7 @@ class Source:
             unlisted = gettext("%s did not list its models. An admin can test it.")
             return unlisted % self.name
         prefix = f"CHAT_{self.name.upper()}"
-        if self._listing.failure is Reason.KEY_REFUSED:
+        if self.listing.failure is Reason.KEY_REFUSED:
             return gettext("A provider refused its key. Check %s_API_KEY.") % prefix
         return gettext(
             "A provider's models could not be listed. Check that it is running and "

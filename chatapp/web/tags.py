@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from django import template
+from django.conf import settings
 from django.forms.utils import flatatt
 from django.templatetags.static import static
 from django.utils.html import format_html
@@ -73,6 +74,12 @@ def omissions(names: str) -> str:
 @register.filter
 def cost(record: UsageRecord) -> str:
     return amount(None if record.is_unpriced else record.cost)
+
+
+@register.filter
+def money(value: Decimal | None) -> str:
+    """None is a cost of which nothing is known."""
+    return amount(None) if value is None else f"{amount(value)} {settings.CURRENCY}"
 
 
 @register.filter

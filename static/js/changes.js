@@ -45,8 +45,8 @@ class Watcher {
   async check({ always = find("#problems").childElementCount > 0 } = {}) {
     clearTimeout(this.#timer);
     // A hidden tab asks only until its answer has ended, and then says so in its title.
-    if (!document.hidden) document.title = document.title.replace(FINISHED, "");
-    else if (!isAnswering()) return;
+    if (document.hidden && !isAnswering()) return;
+    if (document.title.startsWith(FINISHED)) document.title = document.title.slice(FINISHED.length);
     try {
       // Someone has signed in from another tab, so this page's forms would be refused.
       if (cookie("csrftoken") !== this.#token) return location.reload();

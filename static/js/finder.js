@@ -19,7 +19,9 @@ export class Finder {
     document.body.append(this.#dialog);
     this.#dialog.showModal();
     this.#dialog.onclose = () => this.#dialog.remove();
-    this.#dialog.onclick = ({ target }) => target === this.#dialog && this.#dialog.close();
+    this.#dialog.onclick = ({ target }) => {
+      if (target === this.#dialog) this.#dialog.close();
+    };
     this.#field.oninput = () => (this.#shown = this.#search(this.#field.value));
     this.#field.onkeydown = (event) => this.#press(event);
     this.#field.value = typed;

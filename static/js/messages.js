@@ -40,7 +40,9 @@ async function copyMessage(button) {
   );
   const shown = () => parts.map((part) => part.innerText).join("\n\n");
   const sources = turn.at(-1)?.querySelectorAll("[data-part=sources]") ?? [];
-  const { copy: url = "", markdown } = button.dataset;
+  const url = button.dataset.copy ?? "";
+  const id = turn.at(-1)?.getAttribute("data-id");
+  const markdown = document.getElementById(`markdown-${id}`)?.getAttribute("value");
   try {
     if (!isAnswer(turn[0])) await copy(button, parts[0].textContent);
     else

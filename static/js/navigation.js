@@ -20,7 +20,7 @@ export async function showVersion(page, arrow) {
     page.showBranch(html);
     return pager();
   });
-  const onward = pager().querySelector(`[rel=${rel}][href]`) ?? find("a[href]", pager());
+  const onward = pager().querySelector(`[rel=${rel}][href]`) ?? find("a[rel][href]", pager());
   if (onward instanceof HTMLElement) onward.focus({ preventScroll: true });
 }
 

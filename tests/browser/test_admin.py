@@ -102,4 +102,4 @@ def test_a_double_click_changes_a_password_and_says_so(server, page):
     fill_passwords(page)
     click_twice(page, "Change password")
     expect(page.get_by_role("status")).to_have_text("Password successfully changed.")
-    expect(page.locator("h1")).to_have_text("Account and allowance")
+    expect(page.locator("h1")).to_have_text("Settings")

@@ -32,6 +32,7 @@ def test_a_report_is_reviewed_and_resolved(tab, rita, model):
     tab.button("Bad answer").click()
     expect(tab.button("Bad answer")).to_have_attribute("aria-pressed", "true")
     expect(tab.button("Bad answer")).to_be_focused()
+    tab.button("More actions").click()
     tab.link("Report").click()
     tab.page.get_by_label("What is wrong with it?").fill("It is <b>4</b>.")
     tab.button("Report").click()

@@ -1,6 +1,7 @@
 """The sidebar's list, its menu, and Ctrl+K."""
 
 import io
+import re
 
 import pytest
 from PIL import Image
@@ -16,7 +17,7 @@ def rows(tab):
 
 
 def choose(tab, title, item):
-    row = tab.page.locator("#chats li", has_text=title)
+    row = tab.page.locator("#chats li", has_text=re.compile(title))
     row.hover()
     row.get_by_role("link", name="Options").click()
     tab.page.locator("#chat-menu").get_by_text(item, exact=True).click()
@@ -89,6 +90,7 @@ def test_older_chats_come_as_the_list_is_scrolled_and_it_keeps_its_place(open_ch
 
 def test_the_sidebar_stays_collapsed(tab):
     tab.button("Hide the sidebar").click()
+    expect(tab.button("Show the sidebar")).to_be_focused()
     tab.page.reload()
     expect(tab.page.locator("#sidebar")).to_be_hidden()
     expect(tab.link("New chat")).to_be_visible()

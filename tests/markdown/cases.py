@@ -28,7 +28,11 @@ def outline(html):
     html = re.sub(_USUAL, "", html).replace('checked=""', "checked")
     html = re.sub(_CODE, _short_code, html, flags=re.DOTALL)
     html = re.sub(r"<math(.*?)>(.*?)</math>", _short_math, html)
-    html = re.sub(r'<div class="table">|(?<=</table>)</div>|</?t(head|body)>', "", html)
+    html = re.sub(
+        r'<div class="table">.*?(?=<table>)|(?<=</table>)</div>|</?t(head|body)>',
+        "",
+        html,
+    )
     return html.replace("\n", "").replace("&nbsp;", "\xa0")  # as nh3 spells it
 
 

@@ -179,17 +179,17 @@ def test_whoever_manages_accounts_can_take_no_other_right(server, admin, alice):
 @pytest.mark.usefixtures("database", "quick_passwords")
 def test_an_admin_is_told_that_someone_waits_and_who():
     root, nina = Visitor(admin_cookies()), Visitor()
-    assert said(root.open("/admin/")) == ""
+    assert root.open("/admin/").html.select_one("#waiting .count").text == "0"
     form = {"username": "n47", "password1": PASSWORD, "password2": PASSWORD}
     about = {"first_name": "Nina 林", "email": "nina@example.com"}
     nina.submit(nina.open("/accounts/signup/"), **form, **about)
 
     home = root.open("/admin/")
-    assert said(home) == "Accounts waiting for approval: 1"
+    assert home.html.select_one("#waiting .count").text == "1"
     waiting = root.open(home.html.select_one("#waiting a")["href"])
     cells = waiting.html.select(".field-username, .field-person div")
     assert [cell.text for cell in cells] == ["n47", "Nina 林", "nina@example.com"]
-    assert said(Visitor(reviewer_cookies()).open("/admin/")) == ""
+    assert not Visitor(reviewer_cookies()).open("/admin/").html.select("#waiting")
 
 
 def test_an_admin_sees_and_unlinks_an_identity(database):

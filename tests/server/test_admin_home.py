@@ -136,7 +136,7 @@ def test_the_home_does_not_wait_for_a_silent_provider(root):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         gateway = add_gateway(f"http://127.0.0.1:{silent.getsockname()[1]}/v1")
         assert item(root, "providers").select_one(".count").text == "0"
-        assert not source.of(gateway)._listing.refresh().done()
+        assert not source.of(gateway).listing.refresh().done()
 
 
 @on_both_databases

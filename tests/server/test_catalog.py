@@ -63,7 +63,7 @@ def test_a_provider_works_at_once_and_its_key_is_never_seen(
     assert "enter the key again" in said(moved)
     model.listing = (401, [])
     own = Provider.objects.get(name="own")
-    assert "key_refused" in said(act(admin, PROVIDERS, "test", own))
+    assert "refused the key" in said(act(admin, PROVIDERS, "test", own))
     post(admin, added.path, **form | {"is_enabled": ""})
     assert list(offered(alice)) == ["openai:alpha", "openai:beta"]
 

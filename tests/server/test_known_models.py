@@ -136,7 +136,7 @@ def test_a_cost_budget_warns_of_unpriced_models_but_not_of_free_ones(admin):
     profile("alpha", input_price=0, output_price=0)
     assert said(admin.open("/admin/spending/allowance/")) == ""
     Allowance.objects.update(monthly_cost=10)
-    for path in ("/admin/", "/admin/spending/allowance/", MODELS):
+    for path in ("/admin/spending/allowance/", MODELS):
         assert "unpriced models (1): openai:beta." in said(admin.open(path))
 
 

@@ -167,7 +167,7 @@ def test_only_reported_chats_can_be_read_even_by_an_admin(alice, admin):
     Message.objects.update(detail="Private")
     assert (
         "only the chats in which you have reported"
-        in alice.open("/accounts/").html.text
+        in alice.open("/settings/data/").html.text
     )
 
     inside = f"chats/{private.id}/"

@@ -215,5 +215,8 @@ def test_the_list_has_the_latest_chat_first_and_pages_through_the_rest(alice, mo
         return shown.html.select("#chats a.row")
 
     older = links(alice.open())[-1]["href"]
-    assert [a.text for a in links(alice.open(older))] == ["Newer chats", "<b>First</b>"]
+    more = [a.text for a in links(alice.open(older))]
+    assert (len(more), more[-1]) == (limits.CONVERSATIONS_PER_PAGE + 1, "<b>First</b>")
+    beyond = links(alice.open(f"/?page={limits.PAGES_IN_SIDEBAR + 1}"))
+    assert [a.text for a in beyond] == ["Newer chats", "<b>First</b>"]
     assert links(alice.send("Again", alice.stop(page)))[0].text == "<b>First</b>"

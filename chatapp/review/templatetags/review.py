@@ -1,23 +1,14 @@
 """Filters for the admin's and the reviewers' pages."""
 
-from decimal import Decimal
 from typing import Any
 
 from django import template
-from django.conf import settings
 
 from chatapp.review.wording import describe_part, describe_reason
-from chatapp.web.tags import amount
 
 register = template.Library()
 register.filter(describe_part)
 register.filter(describe_reason)
-
-
-@register.filter
-def money(value: Decimal | None) -> str:
-    """None is a cost of which nothing is known."""
-    return amount(None) if value is None else f"{amount(value)} {settings.CURRENCY}"
 
 
 @register.filter
