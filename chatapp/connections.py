@@ -1,6 +1,10 @@
 """Sharing a process's few database connections."""
 
-from django.db import connection
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
 
 
 def release_connection() -> None:
@@ -11,3 +15,13 @@ def release_connection() -> None:
     """
     if connection.vendor == "postgresql" and not connection.in_atomic_block:
         connection.close()
+
+
+@contextmanager
+def taking_turns() -> Iterator[None]:
+    """One of many transactions. SQLite's waiters only poll, so a rest follows it."""
+    with transaction.atomic():
+        started = time.monotonic()
+        yield
+    if connection.vendor == "sqlite":
+        time.sleep(time.monotonic() - started)

@@ -154,3 +154,19 @@ JOB_ATTEMPTS = 2
 TITLE_OPENING_CHARS = 1000  # of the question, and of the answer
 TITLE_OUTPUT_TOKENS = 1024  # a model's reasoning counts too
 TITLE_SECONDS = 60
+
+# Imports.
+IMPORT_UPLOAD_BYTES = 4096 * MIB  # the command takes any size
+IMPORT_PIECE_BYTES = 4 * MIB  # of an upload, in one request
+IMPORTED_JSON_BYTES = 8192 * MIB  # 100,000 long chats take about half of this
+IMPORTED_CHAT_BYTES = 256 * MIB  # Open WebUI keeps pictures inside a chat
+IMPORT_RATIO = 100  # of JSON to its packed size; real chats come to about 10
+IMPORTED_PER_WRITE = 40  # messages
+IMPORT_PROBLEMS = 100  # that are named; the rest are counted
+IMPORT_PROGRESS_SECONDS = 0.5
+IMPORT_LEASE_SECONDS = 12
+IMPORT_ATTEMPTS = 10  # each restart takes one
+RUNNING_IMPORTS = 2  # in each process
+
+# Sharing.
+SHARE_CHECK_SECONDS = 1  # how soon an open stream ends once its link has gone

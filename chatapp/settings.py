@@ -126,6 +126,8 @@ INSTALLED_APPS = [
     "chatapp.projects",
     "chatapp.saved_prompts",
     "chatapp.chat",
+    "chatapp.importing",
+    "chatapp.sharing",
     "chatapp.review",
     "chatapp.spending",
     "allauth",

@@ -14,15 +14,19 @@ from chatapp.web import (
     diagrams,
     exports,
     feedback,
+    imports,
     preferences,
     projects,
     queued,
     saved_prompts,
+    sharing,
 )
 
 _CHAT = "chats/<uuid:conversation_id>/"
 _FILE = "attachments/<uuid:attachment_id>/"
 _QUEUED = f"{_CHAT}queued/<int:queued_id>/"
+_SHARED = "shared/<uuid:link_id>/"
+_SHARED_FILE = f"{_SHARED}files/<uuid:attachment_id>/"
 _PROJECT = "projects/<uuid:project_id>/"
 _CALL = "answers/<int:answer_id>/calls/<int:number>/"
 _DECISIONS = {
@@ -58,6 +62,7 @@ urlpatterns = [
     path("search/", conversations.search, name="search"),
     path("diagrams/", diagrams.draw, name="diagram"),
     path("export/", exports.everything, name="export"),
+    path("export/zip/", exports.everything_zipped, name="export-zip"),
     path("settings/", preferences.edit, {"section": "general"}, name="settings"),
     path(
         "settings/instructions/",
@@ -68,6 +73,10 @@ urlpatterns = [
     path("settings/prompts/", saved_prompts.section, name="settings-prompts"),
     path("settings/prompts/<uuid:prompt_id>/", saved_prompts.edit, name="saved-prompt"),
     path("settings/data/", account.data, name="settings-data"),
+    path("settings/data/imports/<uuid:import_id>/", imports.upload, name="import"),
+    path(
+        "settings/data/imports/<uuid:import_id>/undo/", imports.undo, name="undo-import"
+    ),
     path("settings/usage/", account.usage, name="settings-usage"),
     path("prompts/", saved_prompts.for_composer, name="saved-prompts"),
     path("connect/", connect.connect, name="connect"),
@@ -91,6 +100,20 @@ urlpatterns = [
         path(f"{_CALL}{name}/", asking.decide, {"decision": decision}, name=name)
         for name, decision in _DECISIONS.items()
     ),
+    path("messages/<int:message_id>/share/", sharing.share, name="share"),
+    path("settings/links/", sharing.section, name="settings-links"),
+    path("settings/links/<uuid:link_id>/", sharing.details, name="link"),
+    path("settings/links/<uuid:link_id>/revoke/", sharing.revoke, name="revoke"),
+    path(_SHARED, sharing.show, name="shared"),
+    path(f"{_SHARED}copy/", sharing.copy, name="copy-shared"),
+    path(
+        f"{_SHARED}answers/<int:answer_id>/stream/",
+        sharing.stream,
+        name="shared-stream",
+    ),
+    path(_SHARED_FILE, sharing.file, name="shared-file"),
+    path(f"{_SHARED_FILE}text/", sharing.text, name="shared-file-text"),
+    path(f"{_SHARED_FILE}pictures/<int:page>/", sharing.file, name="shared-picture"),
     path("accounts/", account.overview, name="account"),
     path("accounts/delete/", account.delete, name="delete-account"),
     path("accounts/", include("chatapp.accounts.urls")),

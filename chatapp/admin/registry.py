@@ -10,6 +10,7 @@ from chatapp.admin import (  # noqa: F401
     groups,
     records,
     search_engines,
+    sharing,
     tool_servers,
     users,
 )

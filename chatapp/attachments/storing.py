@@ -1,12 +1,11 @@
 """Putting a file in, and taking it out. A long one takes many short transactions."""
 
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import shutil
+from collections.abc import Mapping, Sequence
+from uuid import uuid4
 
-from django.core.files.base import ContentFile
+from django.core.files.base import ContentFile, File
 from django.core.files.uploadedfile import UploadedFile
-from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from chatapp import limits
@@ -14,7 +13,8 @@ from chatapp.accounts.models import User
 from chatapp.attachments.finding import file_term
 from chatapp.attachments.models import Attachment, Passage
 from chatapp.attachments.reading import read_upload
-from chatapp.attachments.results import Caveat, CleanImage, Piece
+from chatapp.attachments.results import CleanImage, CutDocument, Piece
+from chatapp.connections import taking_turns
 from streaming.documents import Unit, tokens_in
 from streaming.text import storable
 
@@ -24,10 +24,24 @@ def store(
 ) -> Attachment:
     """A ValidationError says why it is refused."""
     content = read_upload(owner.id, name, upload, language)
+    return keep(Attachment(owner=owner), name, upload, content)
+
+
+def keep(
+    file: Attachment,
+    name: str,
+    upload: "UploadedFile[bytes] | None",
+    content: CleanImage | CutDocument,
+) -> Attachment:
+    """Fill a new row with an upload that has been read. An image needs no original."""
+    file.name = storable(name)[-limits.FILE_NAME_CHARS :]
+    file.caveats = [list(caveat) for caveat in content.caveats]
     if isinstance(content, CleanImage):
-        return keep_image(owner.id, name, content)
+        file.is_image, file.file = True, ContentFile(content.jpeg, name="upload")
+        file.unit, file.page_count = Unit.TILE, len(content.tiles) or 1
+        _save(file, (), dict(enumerate(content.tiles, 1)))
+        return file
     pieces = content.pieces
-    file = _new_file(owner.id, name, content.caveats)
     file.is_image, file.file = False, upload
     file.unit, file.page_count = content.unit, pieces[-1].page
     file.passage_count = len(pieces)
@@ -36,20 +50,25 @@ def store(
     return file
 
 
-def keep_image(owner_id: int, name: str, image: CleanImage) -> Attachment:
-    file = _new_file(owner_id, name, image.caveats)
-    file.is_image, file.file = True, ContentFile(image.jpeg, name="upload")
-    file.unit, file.page_count = Unit.TILE, len(image.tiles) or 1
-    _save(file, (), dict(enumerate(image.tiles, 1)))
+def duplicate(original: Attachment, owner: User) -> Attachment:
+    """One that outlasts the original and its owner."""
+    file = Attachment.objects.get(id=original.id)
+    file.id, file.owner, file._state.adding = uuid4(), owner, True
+    with original.file.open("rb") as data:
+        file.file = File(data, name="upload")
+        file.save()
+    for page in file.pictured:
+        shutil.copyfile(original.picture_path(page), file.picture_path(page))
+    for start in range(0, original.passage_count, limits.PASSAGES_PER_WRITE):
+        rows = list(
+            original.passages.filter(number__gte=start)[: limits.PASSAGES_PER_WRITE]
+        )
+        for row in rows:
+            row.pk, row.attachment = None, file
+            row.terms = row.terms.replace(file_term(original.id), file_term(file.id), 1)
+        with taking_turns():
+            Passage.objects.bulk_create(rows)
     return file
-
-
-def _new_file(owner_id: int, name: str, caveats: Sequence[Caveat]) -> Attachment:
-    return Attachment(
-        owner_id=owner_id,
-        name=storable(name)[-limits.FILE_NAME_CHARS :],
-        caveats=[list(caveat) for caveat in caveats],
-    )
 
 
 def _save(
@@ -63,7 +82,7 @@ def _save(
     for start in range(0, len(pieces), limits.PASSAGES_PER_WRITE):
         some = enumerate(pieces[start : start + limits.PASSAGES_PER_WRITE], start)
         rows = [_row(file, number, piece) for number, piece in some]
-        with _taking_turns():
+        with taking_turns():
             Passage.objects.bulk_create(rows)
 
 
@@ -86,16 +105,6 @@ def discard(files: QuerySet[Attachment]) -> None:
         step = limits.PASSAGES_PER_WRITE
         # From the end, so that what a crash leaves is still the file's opening.
         for start in reversed(range(step, file.passage_count, step)):
-            with _taking_turns():
+            with taking_turns():
                 file.passages.filter(number__gte=start).delete()
         file.delete()
-
-
-@contextmanager
-def _taking_turns() -> Iterator[None]:
-    """SQLite's waiters only poll its lock, so it rests as long as it was held."""
-    with transaction.atomic():
-        started = time.monotonic()
-        yield
-    if connection.vendor == "sqlite":
-        time.sleep(time.monotonic() - started)

@@ -21,6 +21,10 @@ from chatapp.spending import ledger
 from streaming.model_names import everyday_model
 from streaming.providers.local import Local
 
+IMPORTED = (
+    "imported"  # in place of a provider, in the key of an imported answer's model
+)
+
 
 class Menu:
     def __init__(self, user: User, *, of_anyone: bool = False) -> None:
@@ -61,6 +65,13 @@ class Menu:
     def usual(self) -> Offer | None:
         """What a new chat starts with."""
         return self.recent[0] if self.recent else self.default
+
+    def key_for(self, stored: str) -> str:
+        """An imported chat goes on with the model of that name, or the usual one."""
+        source_name, _, name = stored.partition(":")
+        if source_name != IMPORTED or stored in self.offers:
+            return stored
+        return next((o.key for o in self.offers.values() if o.name == name), "")
 
     def other_than(self, key: str) -> Offer | None:
         if likely := [o for o in (*self.recent, self.default) if o and o.key != key]:

@@ -1,6 +1,5 @@
 """Deleting conversations and projects, and what goes with an account."""
 
-import time
 from datetime import datetime
 from typing import Any
 
@@ -16,6 +15,7 @@ from chatapp.attachments.models import Attachment
 from chatapp.chat import files, turns
 from chatapp.chat.ending import end_answer, end_turn
 from chatapp.chat.models import Conversation, Message, Status
+from chatapp.connections import taking_turns
 from chatapp.projects.models import Project
 from streaming.reasons import Reason
 
@@ -74,9 +74,8 @@ def delete_account(user: User) -> None:
 def delete_in_turn(chats: QuerySet[Conversation]) -> None:
     """One at a time, so that a long history holds up nobody's answer."""
     for conversation in chats.only("id", "owner"):
-        started = time.monotonic()
-        delete(conversation)
-        time.sleep(time.monotonic() - started)  # SQLite's waiters only poll its lock
+        with taking_turns():
+            delete(conversation)
 
 
 @receiver(post_save, sender=User)

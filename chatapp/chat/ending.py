@@ -35,7 +35,7 @@ def end_answer(answer_id: int, reason: Reason | None, detail: str = "") -> bool:
         row = answer.select_for_update().first()
         if row is None:
             return False
-        content, status = row.content, _status(reason)
+        content, status = row.content, status_for(reason)
         Message.objects.filter(id=answer_id).update(
             parts=[codec.encode(part) for part in content],
             status=status,
@@ -70,8 +70,8 @@ def _settle_calls(runner_id: int, status: Status) -> None:
     calls.filter(state=CallState.RUNNING).update(state=cut)
 
 
-def _status(reason: Reason | None) -> Status:
-    if reason is None:
+def status_for(reason: str | None) -> Status:
+    if not reason:
         return Status.COMPLETE
     by_a_person = reason in (Reason.USER_CANCEL, Reason.ADMIN_CANCEL)
     return Status.STOPPED if by_a_person else Status.INTERRUPTED

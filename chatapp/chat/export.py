@@ -13,7 +13,7 @@ from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
 from chatapp.chat.loading import messages_by_id
-from chatapp.chat.models import Conversation, Message
+from chatapp.chat.models import Call, Conversation, Message
 from chatapp.projects.models import Project
 from streaming.deltas import (
     Content,
@@ -98,11 +98,12 @@ def _chat(chat: Conversation, messages: Iterable[Message | None]) -> Iterator[st
         "pinned": chat.pinned,
         "queued": [waiting.text for waiting in chat.queued.all()],
         "createdAt": chat.created_at,
+        "activeAt": chat.active_at,
     }
     yield _opening(head, "messages")
     for number, message in enumerate(filter(None, messages)):
         yield ", " if number else ""
-        yield _as_text(_message(message))
+        yield _as_text(_message(message) | {"shown": message.id == chat.kept_answer})
     yield "]}"
 
 
@@ -130,12 +131,15 @@ def _message(message: Message) -> dict[str, Any]:
             for part in message.content
             if not isinstance(part, ProviderState)
         ],
-        "calls": [
-            {"state": call.state, "result": call.result, "isError": call.is_error}
-            for call in message.calls.all()
-        ],
+        "calls": [*map(_call, message.calls.all())],
         "attachments": [*map(_file, message.attachments.all())],
     }
+
+
+def _call(call: Call) -> dict[str, Any]:
+    exported = {"state": call.state, "result": call.result, "isError": call.is_error}
+    found = [{"number": s.number, "url": s.url, "title": s.title} for s in call.found]
+    return exported | {"sources": found} if found else exported
 
 
 def _file(file: Attachment) -> dict[str, Any]:

@@ -1,7 +1,14 @@
-"""The full-text index of chats."""
+"""The full-text index of chats.
+
+An index gives its matches by id, so ids must follow time. Those of entries that were
+written here count up from 1. An imported one's is negative, and is made from its date.
+"""
 
 import logging
+import re
 from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -20,11 +27,30 @@ from streaming.deltas import Content, text_of
 logger = logging.getLogger(__name__)
 
 _SQLITE = """
-    SELECT rowid FROM chat_search WHERE chat_search MATCH %s AND rowid < %s
-    ORDER BY rowid DESC LIMIT %s"""
+    SELECT * FROM (SELECT rowid FROM chat_search WHERE chat_search MATCH %s
+    AND rowid > %s AND rowid < %s ORDER BY rowid DESC LIMIT %s)"""
 _POSTGRES = """
-    SELECT id FROM chat_searchentry WHERE vector @@ %s::tsquery AND id < %s
-    ORDER BY id DESC LIMIT %s"""
+    (SELECT id FROM chat_searchentry WHERE vector @@ %s::tsquery
+    AND id > %s AND id < %s ORDER BY id DESC LIMIT %s)"""
+
+_IMPORTED_IN_1970 = -(2**62)
+_IDS_IN_A_MILLISECOND = 10**6
+
+
+class Cursor(NamedTuple):
+    """The ids before which a search goes on."""
+
+    own: int = 2**63 - 1
+    imported: int = 0
+
+    @classmethod
+    def parse(cls, text: str) -> "Cursor | None":
+        match = re.fullmatch(r"(?:([0-9]{1,19})(-[0-9]{1,19})?)?", text)
+        cursor = match and cls(int(match[1] or cls().own), int(match[2] or 0))
+        return cursor if cursor and max(map(abs, cursor)) <= cls().own else None
+
+    def as_text(self) -> str:
+        return f"{self.own}{self.imported or ''}"
 
 
 _children = Pool("indexer", Bounds(seconds=60, megabytes=1024))
@@ -44,6 +70,31 @@ def add_message(message: Message, content: Sequence[Content]) -> None:
     if len(text_of(content)) <= limits.INDEXED_AT_ONCE_CHARS:
         text = entry_text(chat.owner_id, content, message.role == Role.ASSISTANT)
     SearchEntry.objects.create(conversation=chat, message=message, **text._asdict())
+
+
+def add_imported(
+    chat: Conversation, texts: Sequence[tuple[Message, EntryText]], *, with_title: bool
+) -> None:
+    entries = [
+        SearchEntry(
+            id=_id_at(m.created_at, 2 * m.id),
+            conversation=chat,
+            message=m,
+            **text._asdict(),
+        )
+        for m, text in texts
+    ]
+    if with_title:
+        id_ = _id_at(chat.created_at, 2 * texts[0][0].id - 1)
+        terms = joined_terms(chat.owner_id, chat.title)
+        entries.append(SearchEntry(id=id_, conversation=chat, terms=terms))
+    # In order, or SQLite writes its index out for each one.
+    SearchEntry.objects.bulk_create(sorted(entries, key=lambda entry: entry.id))
+
+
+def _id_at(moment: datetime, serial: int) -> int:
+    start = int(moment.timestamp() * 1000) * _IDS_IN_A_MILLISECOND
+    return _IMPORTED_IN_1970 + start + serial % _IDS_IN_A_MILLISECOND
 
 
 def waiting(owner_id: int | None = None) -> QuerySet[SearchEntry]:
@@ -79,10 +130,10 @@ def _text_from_a_child(entry: SearchEntry) -> EntryText:
         return EntryText(joined_terms(owner_id, start))
 
 
-def find(owner_id: int | None, query: str, before: int | None) -> list[int]:
+def find(owner_id: int | None, query: str, before: Cursor) -> list[int]:
     """The newest entries that have a term starting with each of the query's.
 
-    With no owner, they may be anyone's.
+    It gives a page of each kind. With no owner, they may be anyone's.
     """
     # One letter, as in "C++", would start most words.
     letters = {letter for letter in query.lower() if letter.isascii()}
@@ -94,5 +145,9 @@ def find(owner_id: int | None, query: str, before: int | None) -> list[int]:
         return []
     if owner_id is not None:
         wanted.insert(0, matching.whole(owner_term(owner_id)))
-    bounds = before or 2**63 - 1, limits.MATCHES_PER_PAGE
-    return matching.ids_from(_SQLITE, _POSTGRES, [matching.all_of(wanted), *bounds])
+    match, most = matching.all_of(wanted), limits.MATCHES_PER_PAGE
+    return matching.ids_from(
+        f"{_SQLITE} UNION ALL {_SQLITE}",
+        f"{_POSTGRES} UNION ALL {_POSTGRES}",
+        [match, 0, before.own, most, match, _IMPORTED_IN_1970, before.imported, most],
+    )

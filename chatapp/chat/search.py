@@ -1,7 +1,9 @@
 """Finding a user's chats, with a snippet that shows why each was found."""
 
+import heapq
 import re
 from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
 from django.db import DatabaseError
@@ -24,21 +26,25 @@ class Hit(NamedTuple):
 
 class Results(NamedTuple):
     hits: list[Hit]  # one for each chat, the latest match first
-    older: int | None  # the `before` of the next page
+    older: index.Cursor | None  # the `before` of the next page
 
 
-def search(owner: User | None, typed: str, before: int | None = None) -> Results:
+def search(
+    owner: User | None, typed: str, before: index.Cursor | None = None
+) -> Results:
     """With no owner it searches everyone's, which only review may do."""
     owner_id = owner.id if owner else None
     with suppress(DatabaseError):  # a full disk must not stop people from searching
         index.catch_up(owner_id)
+    before = before or index.Cursor()
     ids = index.find(owner_id, typed, before)
-    entries = (
+    found = (
         SearchEntry.objects.filter(id__in=ids)
         .select_related("conversation", "message")
         .defer("terms", "conversation__instructions")
         .order_by("-id")
     )
+    entries = _by_date(list(found))[: limits.MATCHES_PER_PAGE]
     query = Query(typed)
     hits: dict[Conversation, Hit] = {}
     for entry in entries:
@@ -51,8 +57,22 @@ def search(owner: User | None, typed: str, before: int | None = None) -> Results
         if text := _matching_text(entry, query):
             snippet = query.snippet(text) if message else []
             hits[chat] = Hit(chat, query.snippet(chat.title), message, snippet)
-    is_full = len(ids) == limits.MATCHES_PER_PAGE
-    return Results(list(hits.values()), ids[-1] if is_full else None)
+    is_full = len(ids) >= limits.MATCHES_PER_PAGE
+    older = index.Cursor(
+        min((it.id for it in entries if it.id > 0), default=before.own),
+        min((it.id for it in entries if it.id < 0), default=before.imported),
+    )
+    return Results(list(hits.values()), older if is_full else None)
+
+
+def _by_date(entries: list[SearchEntry]) -> list[SearchEntry]:
+    """Our own and the imported ones are each in order already."""
+
+    def date(entry: SearchEntry) -> datetime:
+        return (entry.message or entry.conversation).created_at
+
+    own, imported = ([it for it in entries if it.id * sign > 0] for sign in (1, -1))
+    return list(heapq.merge(own, imported, key=date, reverse=True))
 
 
 def _matching_text(entry: SearchEntry, query: Query) -> str | None:

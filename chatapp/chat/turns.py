@@ -139,5 +139,9 @@ def touch(conversation_id: UUID) -> None:
 def _title(question: Question) -> str:
     """It stands until a model or the user gives a better one."""
     text = question.text.strip() or ", ".join(a.name for a in question.attachments)
+    return as_title(text)
+
+
+def as_title(text: str) -> str:
     opening = " ".join(text[: limits.TITLE_CHARS * 4].split())
     return Truncator(opening).chars(limits.TITLE_CHARS)[: limits.TITLE_CHARS]

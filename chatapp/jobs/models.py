@@ -1,5 +1,7 @@
 from django.db import models
 
+from chatapp import limits
+
 
 class Job(models.Model):
     """It is deleted once it is done. If its process dies, its lease lapses."""
@@ -8,6 +10,7 @@ class Job(models.Model):
     subject = models.CharField(max_length=64)  # such as a chat's id
     details = models.JSONField(default=dict)
     attempts = models.PositiveSmallIntegerField(default=0)
+    most_attempts = models.PositiveSmallIntegerField(default=limits.JOB_ATTEMPTS)
     lease_expires_at = models.DateTimeField(null=True)
 
     class Meta:

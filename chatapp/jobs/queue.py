@@ -11,9 +11,11 @@ from chatapp import limits
 from chatapp.jobs.models import Job
 
 
-def add(kind: str, subject: str, **details: Any) -> None:
+def add(
+    kind: str, subject: str, most_attempts: int = limits.JOB_ATTEMPTS, **details: Any
+) -> None:
     """Unless that subject has such a job already."""
-    job = Job(kind=kind, subject=subject, details=details)
+    job = Job(kind=kind, subject=subject, details=details, most_attempts=most_attempts)
     Job.objects.bulk_create([job], ignore_conflicts=True)
 
 
@@ -24,11 +26,17 @@ def claim(kinds: Collection[str]) -> Job | None:
         as_read = Job.objects.filter(id=job.id, attempts=job.attempts)
         job.attempts += 1
         expiry = Now() + timedelta(seconds=limits.JOB_LEASE_SECONDS)
-        if job.attempts > limits.JOB_ATTEMPTS:
+        if job.attempts > job.most_attempts:
             as_read.delete()
         elif as_read.update(attempts=job.attempts, lease_expires_at=expiry):
             return job
     return None
+
+
+def renew(job: Job, seconds: float) -> None:
+    """For a job that may outlast its lease."""
+    held = Job.objects.filter(id=job.id, attempts=job.attempts)
+    held.update(lease_expires_at=Now() + timedelta(seconds=seconds))
 
 
 def finish(job: Job) -> bool:

@@ -16,11 +16,13 @@ Handler = Callable[[Database, Job], Awaitable[None]]  # it calls `queue.finish`
 
 
 class JobRunner:
-    def __init__(self, database: Database, handlers: Mapping[str, Handler]) -> None:
+    def __init__(
+        self, database: Database, handlers: Mapping[str, Handler], places: int
+    ) -> None:
         self._database = database
         self._handlers = handlers
         self._has_news = asyncio.Event()
-        self._room = asyncio.Semaphore(limits.RUNNING_JOBS)
+        self._room = asyncio.Semaphore(places)
 
     def wake(self) -> None:
         self._has_news.set()

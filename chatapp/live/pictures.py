@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 
 from chatapp.attachments import storing
+from chatapp.attachments.models import Attachment
 from chatapp.attachments.reading import read_upload
 from chatapp.attachments.results import CleanImage
 from chatapp.chat.models import Message, Status
@@ -45,6 +46,6 @@ def _attach(answer_id: int, owner_id: int, image: CleanImage) -> Picture | None:
     running = Message.objects.filter(id=answer_id, status=Status.STREAMING)
     if not (answer := running.select_for_update().first()):
         return None
-    file = storing.keep_image(owner_id, f"{_NAME}.jpg", image)
+    file = storing.keep(Attachment(owner_id=owner_id), f"{_NAME}.jpg", None, image)
     answer.attachments.add(file)
     return Picture(str(file.id))

@@ -48,7 +48,7 @@ class AnswerRequest:
     | | With `text` | With none |
     |---|---|---|
     | no `chat` | a new chat | |
-    | `after` an answer | Send | Continue |
+    | `after` a message | Send | Continue |
     | `instead_of` a message | Edit | Retry |
     """
 
@@ -114,7 +114,7 @@ def choose_offer(user: User, key: str, usual: str = "") -> Offer:
         raise RefusedError(Refusal.NO_MODEL)
     if key and key not in menu.offers:
         raise RefusedError(Refusal.MODEL_GONE)
-    return menu.offers.get(key or usual, menu.default)
+    return menu.offers.get(key or menu.key_for(usual), menu.default)
 
 
 def _take_choices(chat: Conversation, request: AnswerRequest) -> None:
@@ -129,13 +129,19 @@ def _take_choices(chat: Conversation, request: AnswerRequest) -> None:
 def _anchor(chat: Conversation, request: AnswerRequest) -> Message:
     """The message that the request names, which need not be the chat's newest."""
     has_text = request.text is not None
-    role = Role.USER if request.instead_of and has_text else Role.ASSISTANT
-    candidates = chat.messages.defer("parts").filter(role=role)
+    candidates = chat.messages.defer("parts")
+    if request.instead_of:
+        candidates = candidates.filter(role=Role.USER if has_text else Role.ASSISTANT)
     anchor = candidates.filter(id=request.instead_of or request.after or 0).first()
     if anchor is None:
         raise RefusedError(Refusal.OUT_OF_DATE)
-    if not (request.instead_of or has_text or anchor.reason):  # nothing to continue
+    is_open = (
+        anchor.reason or anchor.role == Role.USER
+    )  # an import may end in a question
+    if not (request.instead_of or has_text or is_open):
         raise RefusedError(Refusal.OUT_OF_DATE)
+    if not has_text and anchor.role == Role.ASSISTANT and anchor.parent_id is None:
+        raise RefusedError(Refusal.EMPTY)  # or start with an answer, to no question
     return anchor
 
 

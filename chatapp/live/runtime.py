@@ -19,7 +19,8 @@ from chatapp import limits
 from chatapp.catalog.offers import Offer
 from chatapp.chat import titles
 from chatapp.chat.ending import answer_ended
-from chatapp.live import chores, metrics, titling
+from chatapp.importing.models import JOB as IMPORT
+from chatapp.live import chores, import_job, metrics, titling
 from chatapp.live.admission import Admission, Launch
 from chatapp.live.database import Database, WriteHealth
 from chatapp.live.hints import Hints
@@ -62,7 +63,13 @@ class Runtime:
         self._leases = LeaseKeeper(
             self._renewals, self.writes, self._writer, self._runners, self._let_go
         )
-        self._job_runner = JobRunner(self._later, {titles.JOB: titling.write_title})
+        self._job_runner = JobRunner(
+            self._later, {titles.JOB: titling.write_title}, limits.RUNNING_JOBS
+        )
+        # Apart, since one can take an hour.
+        self._import_runner = JobRunner(
+            self._later, {IMPORT: import_job.run_import}, limits.RUNNING_IMPORTS
+        )
         self._queue_runner = QueueRunner(self, self._rounds, self._queued)
         layer = get_channel_layer()
         self._hints = Hints(layer, self._on_hint) if layer else None
@@ -95,6 +102,9 @@ class Runtime:
             if not has_launched:
                 self.admission.give_back()
 
+    def look_for_imports(self) -> None:
+        self._on_loop(self._import_runner.wake)
+
     async def shut_down(self) -> None:
         """Let running answers finish for a while, and end the rest as cut short."""
         self.admission.close()
@@ -123,6 +133,7 @@ class Runtime:
         yield self._writer.run
         yield self._leases.run
         yield self._job_runner.run
+        yield self._import_runner.run
         yield self._queue_runner.run
         yield Sweeper(self._rounds, self._runners).run
         yield partial(self.tails.watch, self._runners, is_hinted=bool(self._hints))

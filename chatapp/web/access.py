@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from chatapp.accounts.models import User
+from chatapp.chat.index import Cursor
 from chatapp.chat.models import Conversation, Message, QueuedMessage, Role
 from chatapp.chat.turns import receipt_for
 from chatapp.projects.models import Project
@@ -55,6 +56,12 @@ def sent_question(request: HttpRequest) -> Message | None:
     asked = own.filter(request_key=receipt_for(user, request_id))
     # In this order, since it may be leaving the queue.
     return own.filter(id__in=queued).first() or asked.first()
+
+
+def search_cursor_in(request: HttpRequest) -> Cursor:
+    if (cursor := Cursor.parse(request.GET.get("before", ""))) is None:
+        raise Http404
+    return cursor
 
 
 def uuid_in(text: str) -> UUID:

@@ -12,6 +12,7 @@ from chatapp.chat.ending import end_turn
 from chatapp.chat.models import Message, Role
 from chatapp.live.application import runtime_of
 from chatapp.live.handoff import hand_off
+from chatapp.live.reader import Ticket
 from chatapp.web.access import own_message
 from chatapp.web.forms import StreamForm
 from streaming.envelope import Envelope
@@ -33,6 +34,11 @@ def follow(
     permission: str | None = None,
 ) -> HttpResponse:
     """The stream ends once the session, or its user's permission, is gone."""
+    ticket = SessionTicket(request.session.session_key or "", check_seconds, permission)
+    return follow_with(request, answer, ticket)
+
+
+def follow_with(request: HttpRequest, answer: Message, ticket: Ticket) -> HttpResponse:
     form = StreamForm(request.GET)
     if not form.is_valid():
         return HttpResponseBadRequest(
@@ -44,7 +50,6 @@ def follow(
         if request.GET.get(name, str(ours)) != str(ours):
             reset = Envelope.reset(answer.id, cursor, f"{name}_changed")
             return hand_off(request, _only(reset))
-    ticket = SessionTicket(request.session.session_key or "", check_seconds, permission)
     readers, owner_id = runtime_of(request).readers, answer.conversation.owner_id
     is_plain = form.cleaned_data["plain"]
     records = readers.records(answer.id, owner_id, cursor, ticket, is_plain=is_plain)

@@ -91,7 +91,7 @@ def retry(request: HttpRequest, answer_id: int) -> HttpResponse:
 
 @require_POST
 def continue_(request: HttpRequest, answer_id: int) -> HttpResponse:
-    cut = own_message(request, answer_id, Role.ASSISTANT)
+    cut = own_message(request, answer_id, *Role)
     form, refuse = AnswerForm(request.POST), _refuse_at(request, cut)
     return _start(request, form, refuse, chat=cut.conversation, after=cut.id)
 

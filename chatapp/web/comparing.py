@@ -43,7 +43,7 @@ def compare(request: HttpRequest, answer_id: int) -> HttpResponse:
             Side(left, [(id_, other_id) for id_ in versions]),
             Side(right, [(answer.id, id_) for id_ in versions]),
         ],
-        "labels": {k: o.label for k, o in Menu(user_of(request)).offers.items()},
+        "labels": page.labels_of(Menu(user_of(request))),
         **page.following(),
     }
     return render(request, "chat/compare.html", context)

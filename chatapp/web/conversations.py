@@ -16,7 +16,13 @@ from chatapp.chat import deletion, turns
 from chatapp.chat.models import Conversation
 from chatapp.chat.search import search as search_chats
 from chatapp.web import asking, changes, page
-from chatapp.web.access import number_in, own_conversation, sent_question, user_of
+from chatapp.web.access import (
+    number_in,
+    own_conversation,
+    search_cursor_in,
+    sent_question,
+    user_of,
+)
 from chatapp.web.place import Place
 from chatapp.web.setup_forms import OptionsForm
 from chatapp.web.sidebar import Sidebar
@@ -100,7 +106,7 @@ def delete(request: HttpRequest, conversation_id: UUID) -> HttpResponse:
 @never_cache
 def search(request: HttpRequest) -> HttpResponse:
     query = storable(request.GET.get("q", "")).strip()[: limits.QUERY_CHARS]
-    results = search_chats(user_of(request), query, number_in(request, "before"))
+    results = search_chats(user_of(request), query, search_cursor_in(request))
     context = {"query": query, "results": results, "sidebar": Sidebar(request)}
     return render(request, "chat/search.html", context)
 

@@ -17,6 +17,7 @@ from chatapp.chat.loading import messages_by_id
 from chatapp.chat.models import Role
 from chatapp.chat.tree import Tree
 from chatapp.chat.turn_text import turn_text
+from chatapp.chat.zip_export import everything_as_zip
 from chatapp.connections import release_connection
 from chatapp.web.access import number_in, own_conversation, own_message, user_of
 from chatapp.web.markdown_export import as_markdown
@@ -76,7 +77,18 @@ def everything(request: HttpRequest) -> StreamingHttpResponse:
     return json_download(name, export.everything_as_json(user_of(request)))
 
 
+@require_safe
+@never_cache
+def everything_zipped(request: HttpRequest) -> StreamingHttpResponse:
+    name = f"holdfast-{timezone.localdate()}.zip"
+    return _streamed(name, "application/zip", everything_as_zip(user_of(request)))
+
+
 def json_download(name: str, pieces: Iterator[str]) -> StreamingHttpResponse:
+    return _streamed(name, "application/json; charset=utf-8", map(str.encode, pieces))
+
+
+def _streamed(name: str, kind: str, pieces: Iterator[bytes]) -> StreamingHttpResponse:
     """The pieces are made on the request's thread, as fast as they are taken."""
 
     async def blocks() -> AsyncIterator[bytes]:
@@ -85,15 +97,15 @@ def json_download(name: str, pieces: Iterator[str]) -> StreamingHttpResponse:
 
     return StreamingHttpResponse(
         blocks(),
-        content_type="application/json; charset=utf-8",
+        content_type=kind,
         headers={"Content-Disposition": content_disposition_header(True, name) or ""},
     )
 
 
-def _next_block(pieces: Iterator[str]) -> bytes:
+def _next_block(pieces: Iterator[bytes]) -> bytes:
     block = io.BytesIO()
     for piece in pieces:
-        block.write(piece.encode())
+        block.write(piece)
         if block.tell() >= _BLOCK_BYTES:
             break
     release_connection()  # the reader may be slow

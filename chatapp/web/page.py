@@ -1,6 +1,7 @@
 """The chat page. Every change ends by showing it, with or without JavaScript."""
 
 import uuid
+from collections.abc import Mapping
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
@@ -14,6 +15,7 @@ from chatapp.catalog.menu import Menu
 from chatapp.catalog.models import Parameter
 from chatapp.chat.models import Conversation
 from chatapp.projects.models import Project
+from chatapp.sharing import links
 from chatapp.web import thread, wording
 from chatapp.web.access import user_of
 from chatapp.web.place import Place
@@ -53,13 +55,16 @@ def show(
     project = sidebar.project
     if project_id and not project and request.method != "POST":
         raise Http404
-    model = model or (stretch.leaf.model if stretch.leaf else _usual(project, menu))
+    model = model or (
+        menu.key_for(stretch.leaf.model) if stretch.leaf else _usual(project, menu)
+    )
     place_of_page = conversation or project
     context = {
         "conversation": conversation,
         "here": place_of_page.get_absolute_url() if place_of_page else "/",
         "sidebar": sidebar,
         "is_chat_page": True,
+        "may_share": bool(conversation) and links.is_allowed(),
         "title_chars": limits.TITLE_CHARS,
         "project": project,
         "has_lost_project": conversation and conversation.project_id and not project,
@@ -94,26 +99,32 @@ def _offered(request: HttpRequest) -> str:
 
 def _usual(project: Project | None, menu: Menu) -> str:
     """A member may not be allowed the model that the project's owner has chosen."""
-    return project.model if project and project.model in menu.offers else ""
+    key = menu.key_for(project.model) if project else ""
+    return key if key in menu.offers else ""
 
 
 def asking(menu: Menu, model: str) -> dict[str, object]:
     """What a form needs in order to ask a model."""
     return {
         "offers": menu.offers.values(),
-        "labels": {key: offer.label for key, offer in menu.offers.items()},
+        "labels": labels_of(menu),
         "chosen": menu.offers.get(model) or (menu.default if model else menu.usual),
         "recent": [offer.key for offer in menu.recent],
         "request_id": uuid.uuid4(),
     }
 
 
-def following() -> dict[str, object]:
+def labels_of(menu: Menu) -> dict[str, str]:
+    return {key: offer.label for key, offer in menu.offers.items()}
+
+
+def following(notes: Mapping[str, object] = wording.NOTES) -> dict[str, object]:
     """What a page needs in order to follow a running answer."""
     return {
         "part_kinds": SHOWN_KINDS,
         "renderer": RENDERER_VERSION,
-        "config": _script_config(),
+        "config": _script_config() | {"notes": notes},
+        "notes": notes,
     }
 
 
@@ -147,7 +158,6 @@ def _script_config() -> dict[str, object]:
         "messageChars": limits.MESSAGE_CHARS,
         "fileBytes": limits.FILE_BYTES,
         "files": limits.FILES_PER_MESSAGE,
-        "notes": wording.NOTES,
         "omissions": wording.OMISSIONS,
         "efforts": wording.EFFORTS,
         "words": wording.SCRIPT,

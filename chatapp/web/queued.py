@@ -11,6 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from chatapp import limits
+from chatapp.catalog.menu import IMPORTED
 from chatapp.chat import queue
 from chatapp.chat.models import Conversation, QueuedMessage
 from chatapp.live.queueing import OVER_LIMIT
@@ -48,6 +49,8 @@ def waiting_in(chat: Conversation) -> list[Waiting]:
 def _note(queued: QueuedMessage) -> str:
     if queued.refusal == OVER_LIMIT:
         return gettext("Not asked, since you had reached a limit.")
+    if queued.refusal == IMPORTED:
+        return gettext("It was waiting when this chat was exported.")
     if queued.refusal:
         cause = wording.REFUSALS[Refusal(queued.refusal)]
         return gettext("Not asked. %s") % cause

@@ -65,6 +65,11 @@ def price_mark(prices: Prices | None) -> str:
 
 
 @register.filter
+def note_in(reason: str, notes: Mapping[str, object]) -> object:
+    return notes.get(reason) or wording.note_on(reason)
+
+
+@register.filter
 def omissions(names: str) -> str:
     """A later release may know others."""
     return " ".join(str(wording.OMISSIONS.get(name, name)) for name in names.split())

@@ -1,7 +1,7 @@
 """The stretch of one branch that a page shows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby, takewhile
 from operator import attrgetter
@@ -14,7 +14,6 @@ from chatapp.chat.models import Call, Conversation, Message, Role
 from chatapp.chat.rendering import rendered
 from chatapp.chat.tree import Tree
 from chatapp.chat.turn_text import joined_text
-from chatapp.web import wording
 from chatapp.web.given import GivenFiles
 from chatapp.web.place import Place
 from streaming.deltas import ToolCall
@@ -62,10 +61,6 @@ class Shown:
         return ["json", "csv"] if main_table(parse(result)) else ["json"]
 
     @property
-    def note(self) -> str:
-        return wording.note_on(self.message.reason)
-
-    @property
     def silent_ms(self) -> float:
         """How long the model has yet to say its first word."""
         waited = timezone.now() - self.message.created_at
@@ -100,18 +95,26 @@ def load(conversation: Conversation, place: Place) -> Thread:
         raise Http404
     usual_leaf = tree.newest_under(conversation.kept_answer)
     path = tree.path_to(usual_leaf if place.at is None else tree.newest_under(place.at))
+    stretch = load_path(conversation, tree, path, place)
+    return replace(
+        stretch,
+        is_newest=path[-1] == usual_leaf,
+        running_elsewhere=[id_ for id_ in tree.running if id_ not in path],
+    )
+
+
+def load_path(
+    conversation: Conversation, tree: Tree, path: list[int], place: Place
+) -> Thread:
     window = place.window(path)
     if not window:
         raise Http404
-
     by_id = _messages([*window, path[-1]])
     return Thread(
         _shown([by_id[id_] for id_ in window], tree, conversation.owner_id),
         leaf=by_id[path[-1]],
         has_earlier=window[0] != path[0],
         has_later=window[-1] != path[-1],
-        is_newest=path[-1] == usual_leaf,
-        running_elsewhere=[id_ for id_ in tree.running if id_ not in path],
     )
 
 

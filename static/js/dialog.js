@@ -1,10 +1,12 @@
 // Shows the small pages that `data-dialog` links lead to, without leaving the chat.
 
+import { copy } from "./copy.js";
 import { announce, find } from "./dom.js";
 import { dropDrafts } from "./drafts.js";
 import { keepChanges } from "./form-drafts.js";
+import { uploadExport, watchImports } from "./importing.js";
 import { Refusal } from "./refusal.js";
-import { fieldsOf, requestPage } from "./requests.js";
+import { fieldsOf, requestPage, withToken } from "./requests.js";
 
 /** @import { Page } from "./page.js" */
 
@@ -23,8 +25,19 @@ export async function openDialog(page, { href, pathname }) {
   const firsts = [".field :is(input, select, textarea)", "[data-cancel]"];
   if (isTabFocused && section.querySelector(".tabs")) firsts.unshift("[aria-current]");
   find(firsts.find((selector) => section.querySelector(selector)) ?? "", section).focus();
+  if (section.querySelector("#imports")) watchImports(section, href);
   dialog.querySelector("mark")?.scrollIntoView();
   return section;
+}
+
+/**
+ * For a button that makes something, and then shows it.
+ * @param {Page} page
+ * @param {HTMLButtonElement} button
+ */
+export async function postForDialog(page, { formAction }) {
+  const { url } = await requestPage(formAction, { method: "POST", body: withToken({}) });
+  await openDialog(page, new URL(url));
 }
 
 /**
@@ -48,6 +61,8 @@ function enabled(page, section, path) {
     const unticked = section.querySelectorAll("[type=checkbox]:not(:checked)");
     for (const box of unticked) /** @type {HTMLElement} */ (box).click();
   });
+  const copier = section.querySelector("[data-copies]");
+  copier?.addEventListener("click", () => copy(copier, copier.getAttribute("data-copies") ?? ""));
   section.addEventListener("submit", (event) => {
     event.preventDefault();
     submitOnce(section, () => submit(page, event, close));
@@ -80,9 +95,14 @@ async function submitOnce(section, send) {
  */
 async function submit(page, { target, submitter }, close) {
   const form = /** @type {HTMLFormElement} */ (target);
+  if (form.id === "import") {
+    const next = new URL(await uploadExport(form));
+    if (dialog.open && form.isConnected) await openDialog(page, next);
+    return;
+  }
   const { leaves, deletes, done, opens, returns } = form.dataset;
   const body = fieldsOf(form, submitter);
-  const url = form.getAttribute("action") ?? "";
+  const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "";
   const reply = await (leaves ? page.post(url, body) : requestPage(url, { method: "POST", body }));
 
   close();

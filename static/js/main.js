@@ -13,6 +13,7 @@ import { enablePickers } from "./pickers.js";
 import { load } from "./requests.js";
 import "./sign-out.js";
 
+const dialog = () => import("./dialog.js");
 const navigation = () => import("./navigation.js");
 const sidebar = () => import("./sidebar.js");
 
@@ -21,7 +22,8 @@ const sidebar = () => import("./sidebar.js");
  * @type {[string, () => Promise<any>, string][]}
  */
 const PRESSES = [
-  ["a[data-dialog]", () => import("./dialog.js"), "openDialog"],
+  ["a[data-dialog]", dialog, "openDialog"],
+  ["[data-share]", dialog, "postForDialog"],
   [".versions a[rel][href]", navigation, "showVersion"],
   ["#elsewhere a", navigation, "showEnd"],
   ["#earlier a", navigation, "loadEarlier"],

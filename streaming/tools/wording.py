@@ -68,4 +68,5 @@ class Omission(StrEnum):
     """A line of its own in any result."""
 
     CUT = gettext_noop("[{count} more characters were cut]")
+    PRIVATE = gettext_noop("[This quoted a file that is not shared]")
     NOT_TEXT = gettext_noop("[{kind} left out]")

@@ -147,7 +147,7 @@ def test_no_view_breaks_an_axe_rule_or_overflows(
     audit("#sign-out", "#selection")
     tab.link("Settings").click()
     tab.link("Prompts").click()
-    audit(".prompts li")
+    audit(".entries li")
     page.goto(server.url + page.locator(".compare").get_attribute("href"))
     audit(".comparison")
 

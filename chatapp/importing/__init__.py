@@ -1,0 +1,1 @@
+"""Bringing chats in from other products' exports, and from our own."""

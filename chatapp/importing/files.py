@@ -1,0 +1,72 @@
+"""An export's files, which go the way of any upload."""
+
+import base64
+from contextlib import suppress
+from uuid import UUID, uuid5
+
+from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from chatapp.accounts.models import User
+from chatapp.attachments import storing
+from chatapp.attachments.models import Attachment
+from chatapp.attachments.reading import read_upload
+from chatapp.attachments.results import CleanImage
+from chatapp.chat.files import unused
+from chatapp.importing.formats import holdfast
+from chatapp.importing.reading import Export
+from chatapp.importing.records import File
+
+_NAMESPACE = UUID("5d1c0a56-8f0e-4b8a-9d57-0c6f1f0b7a42")
+_LOST = "(The file “{}” was attached here, but did not come with the imported chat.)"
+
+
+def id_for(owner: User, key: str) -> UUID:
+    """The same each time, which is how a second import knows what is there."""
+    return uuid5(_NAMESPACE, f"{owner.id}:{key}")
+
+
+class Files:
+    def __init__(self, owner: User, export: Export) -> None:
+        self._owner = owner
+        self._export = export
+        self.lost = 0
+
+    def store(self, file: File) -> Attachment:
+        """Its bytes, or else its text, or else a note that keeps its name and place."""
+        id_ = id_for(self._owner, file.key)
+        storing.discard(unused().filter(id=id_))  # a crash may have left half of it
+        if stored := Attachment.objects.filter(id=id_).first():
+            return stored
+        name = file.name or "file"
+        as_text = name if name.endswith(".txt") else f"{name}.txt"
+        for its_name, data in (
+            (name, self._bytes_of(file)),
+            (as_text, file.text.encode()),
+        ):
+            with suppress(ValidationError):
+                if data:
+                    return self._keep(id_, its_name, data, file)
+        self.lost += 1
+        return self._keep(id_, as_text, _LOST.format(name).encode(), file)
+
+    def _bytes_of(self, file: File) -> bytes | None:
+        with suppress(ValueError):
+            return base64.b64decode(file.base64) or self._export.file(file.member)
+        return None
+
+    def _keep(self, id_: UUID, name: str, data: bytes, file: File) -> Attachment:
+        upload = SimpleUploadedFile("upload", data)
+        content = read_upload(self._owner.id, name, upload)
+        if isinstance(content, CleanImage) and _is_clean_already(file, data, content):
+            content = content._replace(jpeg=data)  # each encoding would blur it more
+        return storing.keep(
+            Attachment(id=id_, owner=self._owner), name, upload, content
+        )
+
+
+def _is_clean_already(file: File, data: bytes, cleaned: CleanImage) -> bool:
+    """Ours start with the same header, and so have the same tables and no metadata."""
+    header = cleaned.jpeg.partition(b"\xff\xc4")[0]
+    is_ours = file.key.startswith(holdfast.PREFIX) and data.startswith(header)
+    return is_ours and len(data) < 2 * len(cleaned.jpeg)

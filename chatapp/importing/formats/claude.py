@@ -1,0 +1,115 @@
+"""Claude's export. It names no models, and has only the text of files."""
+
+import json
+from pathlib import PurePosixPath
+
+from chatapp.importing.records import Cause, Chat, Entry, ExportError, File, Folder
+from chatapp.importing.trees import Parts, tidied
+from chatapp.importing.values import Json, digest, inner, moment, number, objects, text
+from streaming.deltas import Reasoning, Text
+from streaming.fences import code_block
+from streaming.reasons import Reason
+
+_CUT = {
+    "user_canceled": Reason.USER_CANCEL,
+    "max_tokens": Reason.LENGTH,
+    "refusal": Reason.CONTENT_FILTER,
+    "error": Reason.UPSTREAM_ERROR,
+}
+
+
+def chat(record: Json) -> Chat:
+    if not isinstance(record["chat_messages"] or [], list):
+        raise ExportError(Cause.BAD_CHAT)
+    nodes: list[Entry] = []
+    for message in objects(record, "chat_messages"):
+        node = _entry(message, len(nodes), text(record, "model") or "Claude")
+        previous = nodes[-1].key if nodes else None
+        node.parent = text(message, "parent_message_uuid") or previous
+        nodes.append(node)
+    entries, shown = tidied(nodes, text(record, "current_leaf_message_uuid"))
+    named = inner(record, "project")
+    project = text(record, "project_uuid") or text(named, "uuid")
+    return Chat(
+        f"claude:{text(record, 'uuid') or digest(e.key for e in entries[:1])}",
+        text(record, "name"),
+        entries,
+        moment(record.get("created_at")),
+        moment(record.get("updated_at")),
+        shown,
+        is_pinned=bool(record.get("is_starred")),
+        folder=Folder(f"claude:{project}", text(named, "name")) if project else None,
+    )
+
+
+def project(record: Json) -> Folder:
+    key = f"claude:{text(record, 'uuid')}"
+    files = [
+        File(f"{key}:{place}", text(doc, "filename"), text=text(doc, "content"))
+        for place, doc in enumerate(objects(record, "docs"))
+    ]
+    instructions, made = text(record, "prompt_template"), record.get("created_at")
+    return Folder(key, text(record, "name"), instructions, files, moment(made))
+
+
+def _entry(message: Json, place: int, model: str) -> Entry:
+    key = text(message, "uuid") or digest([place, message.get("text")])
+    sender, parts = text(message, "sender"), Parts()
+    entry = Entry(key, None, sender != "human", [], moment(message.get("created_at")))
+    if sender not in ("human", "assistant"):
+        return entry
+    blocks = objects(message, "content") or [
+        {"type": "text", "text": text(message, "text")}
+    ]
+    for before, block in zip([{}, *blocks], blocks, strict=False):
+        # A citation cuts an answer's text into blocks, even in the middle of a line.
+        is_cited = bool(objects(before, "citations") or objects(block, "citations"))
+        runs_on = is_cited and before.get("type") == "text"
+        _add_block(parts, block, runs_on=runs_on)
+    entry.content, entry.files = parts.content, _files(message, key)
+    if entry.is_answer:
+        entry.model, entry.reason = model, _CUT.get(text(message, "stop_reason"), "")
+    return entry
+
+
+def _add_block(parts: Parts, block: Json, *, runs_on: bool) -> None:
+    match block.get("type"):
+        case "text" | "voice_note":
+            words = text(block, "text")
+            start = parts.add(Text(words), runs_on=runs_on)
+            for citation in objects(block, "citations"):
+                page = inner(citation, "details") | citation
+                at = start + (number(citation, "end_index") or len(words))
+                parts.cite(text(page, "url"), text(page, "title"), at)
+        case "thinking":
+            parts.add(Reasoning(text(block, "thinking")))
+        case "tool_use":
+            parts.add(_use(block))
+
+
+def _use(block: Json) -> Text | Reasoning:
+    """An artifact is a part of the answer. Other calls go with the reasoning."""
+    given = inner(block, "input")
+    written = text(given, "content", "file_text")
+    if written and block.get("name") in ("artifacts", "create_file"):
+        suffix = PurePosixPath(text(given, "path")).suffix[1:]
+        kind = (
+            text(given, "language") or suffix or text(given, "type").rpartition("/")[2]
+        )
+        return Text(code_block(written, kind.rpartition(".")[2]))
+    call = f"{text(block, 'name')} {json.dumps(given, ensure_ascii=False)}"
+    return Reasoning(code_block(call, "text"))
+
+
+def _files(message: Json, key: str) -> list[File]:
+    texts = [
+        (text(it, "file_name"), text(it, "extracted_content"))
+        for it in objects(message, "attachments")
+    ]
+    named = {name for name, _ in texts}
+    others = (text(it, "file_name") for it in objects(message, "files"))
+    texts += [(name, "") for name in others if name not in named]
+    return [
+        File(f"claude:{key}:{place}", name or "pasted", text=words)
+        for place, (name, words) in enumerate(texts)
+    ]

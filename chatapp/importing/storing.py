@@ -1,0 +1,236 @@
+"""Writing an export's chats and projects, in transactions that hold up no answer."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+from uuid import UUID, uuid4
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext
+
+from chatapp import limits
+from chatapp.attachments.models import Attachment
+from chatapp.catalog.menu import IMPORTED
+from chatapp.chat import index, turns
+from chatapp.chat.ending import status_for
+from chatapp.chat.entry_text import EntryText, entry_text
+from chatapp.chat.models import Call, Conversation, Message, Role
+from chatapp.connections import taking_turns
+from chatapp.importing.files import Files, id_for
+from chatapp.importing.formats import holdfast
+from chatapp.importing.models import Import, ImportedChat
+from chatapp.importing.records import Chat, Entry, Folder, Preferences
+from chatapp.projects.models import Project
+from streaming import codec
+from streaming.deltas import Content, Given, LeftOut, Picture, text_of
+from streaming.remedies import Remedy
+
+
+class Outcome(StrEnum):
+    """Each is one of an import's counts."""
+
+    IMPORTED = "imported"
+    ALREADY_THERE = "already_there"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+class Store:
+    """For one import. Doing any of this again adds nothing."""
+
+    def __init__(self, run: Import, files: Files) -> None:
+        self._run, self._owner, self._files = run, run.owner, files
+
+    def preferences(self, given: Preferences) -> None:
+        owner = self._owner
+        if given.instructions and not owner.instructions:
+            owner.instructions = given.instructions[: limits.INSTRUCTION_CHARS]
+            self._note("instructions", owner.instructions)
+            owner.save(update_fields=["instructions"])
+        for name, text in given.prompts[: limits.SAVED_PROMPTS]:
+            fields = {"name": name[: limits.SAVED_PROMPT_NAME_CHARS], "text": text}
+            if not owner.saved_prompts.filter(**fields).exists():
+                self._note("prompts", str(id_ := uuid4()))
+                owner.saved_prompts.create(id=id_, **fields)
+
+    def project(self, folder: Folder, first_title: str = "") -> Project:
+        id_ = id_for(self._owner, folder.key)
+        own = self._owner.projects.filter(id__in=[id_, *_own_id(folder.key)])
+        project = own.first() or self._new_project(id_, folder, first_title)
+        if str(project.id) in self._run.made.get("projects", ()):
+            for file in folder.files[: limits.PROJECT_FILES]:
+                project.files.add(self._files.store(file))
+        return project
+
+    def chat(self, chat: Chat) -> Outcome:
+        if not any(entry.content or entry.files for entry in chat.entries):
+            return Outcome.SKIPPED
+        if self._owner.conversations.filter(id__in=_own_id(chat.key)).exists():
+            return Outcome.ALREADY_THERE
+        id_ = id_for(self._owner, chat.key)
+        earlier = list(ImportedChat.objects.filter(conversation=id_))
+        ids = {key: n for it in earlier for key, n in it.message_ids.items()}
+        new = [entry for entry in chat.entries if entry.key not in ids]
+        place = {"run_id": self._run.id, "position": self._run.position}
+        # After a restart, this record may have been begun.
+        begun = (it for it in earlier if vars(it).items() >= place.items())
+        added = next(begun, None)
+        if not (new or added):
+            return Outcome.ALREADY_THERE
+        added = added or ImportedChat(conversation_id=id_, **place)
+        conversation = Conversation.objects.filter(id=id_).first()
+        conversation = conversation or self._new_chat(id_, chat)
+        for start in range(0, len(new), limits.IMPORTED_PER_WRITE):
+            some = new[start : start + limits.IMPORTED_PER_WRITE]
+            prepared = [self._prepared(entry, conversation) for entry in some]
+            with taking_turns():
+                self._write(conversation, prepared, ids, added)
+                if some[-1] is new[-1]:
+                    _finish(conversation, chat, ids)
+        return Outcome.IMPORTED
+
+    def _new_project(self, id_: UUID, folder: Folder, first_title: str) -> Project:
+        name = folder.name or gettext("Folder of “%s”") % first_title[:40]
+        project = Project(
+            id=id_,
+            owner=self._owner,
+            name=name[: limits.PROJECT_NAME_CHARS],
+            instructions=folder.instructions,
+            model=_model_key(folder.model),
+            tools=list(folder.tools),
+            group=self._owner.groups.filter(name=folder.group).first(),
+            created_at=folder.created_at or timezone.now(),
+            changed_at=timezone.now(),
+        )
+        self._note("projects", str(id_))
+        _insert(project)
+        return project
+
+    def _new_chat(self, id_: UUID, chat: Chat) -> Conversation:
+        """Not yet saved."""
+        first = next(it for it in chat.entries if it.content or it.files)
+        opening = text_of(first.content) or ", ".join(it.name for it in first.files)
+        title = turns.as_title(chat.title.strip() or opening) or "…"
+        began = chat.created_at or first.created_at or self._run.created_at
+        return Conversation(
+            id=id_,
+            owner=self._owner,
+            project=self.project(chat.folder, title) if chat.folder else None,
+            title=title,
+            pinned=chat.is_pinned,
+            created_at=began,
+            active_at=began,
+            **chat.setup,
+        )
+
+    def _prepared(self, entry: Entry, conversation: Conversation) -> "_Prepared":
+        """All that is slow, before the transaction."""
+        files = {file.key: self._files.store(file) for file in entry.files}
+        content = list(self._with_file_ids(entry.content, files))
+        at = entry.created_at or conversation.created_at
+        message = Message(
+            conversation_id=conversation.id,
+            role=Role.ASSISTANT if entry.is_answer else Role.USER,
+            parts=[*map(codec.encode, content)],
+            status=status_for(entry.reason),
+            reason=entry.reason,
+            model=_model_key(entry.model),
+            rating=entry.rating,
+            created_at=at,
+            ended_at=at if entry.is_answer else None,
+            cursor=int(entry.is_answer),
+        )
+        text = entry_text(self._owner.id, content, entry.is_answer)
+        return _Prepared(entry, message, list(files.values()), text)
+
+    def _with_file_ids(
+        self, content: Sequence[Content], files: dict[str, Attachment]
+    ) -> Iterator[Content]:
+        for part in content:
+            if isinstance(part, Picture):
+                file = files.get(part.file_id)
+                lost = LeftOut((Remedy.LOST_PICTURE.value,))
+                yield Picture(str(file.id)) if file and file.is_image else lost
+            elif isinstance(part, Given):
+                named = (
+                    it | {"id": str(id_for(self._owner, it["id"]))} for it in part.files
+                )
+                yield replace(part, files=tuple(named))
+            else:
+                yield part
+
+    def _write(
+        self,
+        conversation: Conversation,
+        prepared: list["_Prepared"],
+        ids: dict[str, int],
+        added: ImportedChat,
+    ) -> None:
+        if is_new := conversation._state.adding:
+            _insert(conversation)
+        for entry, message, files, _ in prepared:
+            message.parent_id = ids.get(entry.parent or "")
+            _insert(message)
+            ids[entry.key] = added.message_ids[entry.key] = message.id
+            if files:
+                message.attachments.add(*files)
+            calls = enumerate(entry.calls)
+            Call.objects.bulk_create(
+                Call(answer=message, number=n, **it) for n, it in calls
+            )
+        texts = [(it.message, it.text) for it in prepared]
+        index.add_imported(conversation, texts, with_title=is_new)
+        added.save()
+
+    def _note(self, kind: str, made: str) -> None:
+        """Before it is made, so that no crash leaves something that undoing misses."""
+        self._run.made.setdefault(kind, []).append(made)
+        Import.objects.filter(id=self._run.id).update(made=self._run.made)
+
+
+class _Prepared(NamedTuple):
+    entry: Entry
+    message: Message
+    files: list[Attachment]
+    text: EntryText
+
+
+def _finish(conversation: Conversation, chat: Chat, ids: dict[str, int]) -> None:
+    times: list[datetime | None] = [it.created_at for it in chat.entries]
+    last = chat.active_at or max(filter(None, times), default=conversation.active_at)
+    shown = ids.get(chat.shown or "")
+    changes: dict[str, Any] = {"active_at": max(last, conversation.active_at)}
+    # Unless it has been written in here since.
+    if (
+        last >= conversation.active_at
+        or conversation.active_at == conversation.created_at
+    ):
+        changes["kept_answer"] = shown
+    Conversation.objects.filter(id=conversation.id).update(**changes)
+    for text in chat.queued if chat.queued and not conversation.queued.exists() else ():
+        conversation.queued.create(
+            after_id=max(ids.values()),
+            text=text,
+            refusal=IMPORTED,
+            **dict.fromkeys(["request_id", "request_key"], uuid4()),
+        )
+
+
+def _insert(row: models.Model) -> None:
+    """As `loaddata` does, so that its dates stay as they are given."""
+    row.save_base(raw=True, force_insert=True)
+
+
+def _model_key(name: str) -> str:
+    return name and f"{IMPORTED}:{name[: limits.MODEL_NAME_CHARS]}"
+
+
+def _own_id(key: str) -> list[UUID]:
+    """An export may come back to the very site that has made it."""
+    with suppress(ValueError):
+        return [UUID(key.removeprefix(holdfast.PREFIX))]
+    return []

@@ -1,0 +1,51 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from chatapp import limits
+from chatapp.accounts.models import User
+from chatapp.importing import running, wording
+from chatapp.importing.models import Import, State
+from chatapp.importing.records import Cause
+from streaming.text import storable
+
+_PERCENT_STEP = 5  # between lines
+
+
+class Command(BaseCommand):
+    help = "Import an export of ChatGPT, Claude, Open WebUI or Holdfast for one user."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--user", required=True, help="the username")
+        parser.add_argument("file", type=Path, help="a zip, a JSON file or a folder")
+
+    def handle(self, *args: Any, user: str, file: Path, **options: Any) -> None:
+        if not (owner := User.objects.filter(username=user).first()):
+            raise CommandError(f"There is no user named {user}.")
+        if not file.exists():
+            raise CommandError(f"There is no {file}.")
+        name = storable(file.name)[-limits.FILE_NAME_CHARS :]
+        run = owner.imports.create(name=name, state=State.RUNNING)
+        self._said = 0
+        try:
+            running.run_import(run, file, self._report)
+        except OSError as error:
+            raise CommandError(f"{error}. Run it again to add the rest.") from None
+        finally:
+            cut = Import.objects.filter(id=run.id, state=State.RUNNING)
+            cut.update(state=State.ENDED, cause=Cause.CRASHED)
+        for note in wording.notes(run):
+            # A chat's title is a stranger's text, and must not steer the terminal.
+            self.stdout.write("".join(filter(str.isprintable, note)))
+        if run.position or not run.cause:
+            self.stdout.write(wording.counts(run))
+        if run.cause:
+            raise CommandError(wording.CAUSES[Cause(run.cause)])
+
+    def _report(self, run: Import) -> None:
+        if run.percent >= self._said + _PERCENT_STEP:
+            self._said = run.percent
+            self.stdout.write(f"{run.percent}%")
+            self.stdout.flush()

@@ -1,0 +1,1 @@
+"""Links by which signed-in colleagues read one branch of a chat."""
