@@ -127,6 +127,8 @@ INSTALLED_APPS = [
     "chatapp.projects",
     "chatapp.saved_prompts",
     "chatapp.chat",
+    "chatapp.importing",
+    "chatapp.sharing",
     "chatapp.review",
     "chatapp.spending",
     "allauth",
