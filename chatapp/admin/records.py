@@ -13,10 +13,10 @@ from chatapp import limits
 from chatapp.chat.models import reference
 from chatapp.review.models import Read
 from chatapp.review.queue import too_many_rows
-from chatapp.review.templatetags.review import money
 from chatapp.review.wording import describe_reason
 from chatapp.spending.models import UNPRICED, UsageRecord
 from chatapp.web.exports import csv_download
+from chatapp.web.tags import money
 from streaming.structured.tables import Table
 
 

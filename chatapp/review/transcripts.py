@@ -21,7 +21,7 @@ from chatapp.review.forms import ChatsForm
 from chatapp.review.models import Route
 from chatapp.spending.models import UsageRecord
 from chatapp.web import attachments, exports, file_text, page, thread
-from chatapp.web.access import number_in
+from chatapp.web.access import number_in, search_cursor_in
 from chatapp.web.place import Place
 
 
@@ -40,7 +40,7 @@ def chats(request: HttpRequest) -> HttpResponse:
         owner, query = form.cleaned_data["user"], form.cleaned_data.get("q")
         if query:
             results = context["results"] = search(
-                owner, query, number_in(request, "before")
+                owner, query, search_cursor_in(request)
             )
             found = [hit.conversation for hit in results.hits]
             prefetch_related_objects(found, "owner")
@@ -134,6 +134,5 @@ def _transcript(
         "rows": [Row(shown, usage.get(shown.message.id)) for shown in stretch.shown],
         "thread": stretch,
         "branches": Tree(chat).leaves(),
-        "reviewing": True,
         **page.following(),
     }

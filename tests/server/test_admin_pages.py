@@ -23,6 +23,7 @@ from chatapp.accounts.models import User
 from chatapp.catalog.models import ModelProfile, Provider, SearchEngine, ToolServer
 from chatapp.chat import cases
 from chatapp.review.models import Read
+from chatapp.sharing.models import Policy
 from chatapp.spending.models import Allowance, UsageRecord
 from streaming.reasons import Reason
 from tests.support.databases import on_both_databases
@@ -71,6 +72,7 @@ def rows(root):
         Allowance.objects.create(user=User.objects.get(username="root")),
         UsageRecord.objects.get(),
         Read.objects.create(reader="林", route="search"),
+        Policy.objects.get_or_create(id=1)[0],
     ]
     return {type(row): row for row in made}
 

@@ -39,6 +39,8 @@ RULES = [
     (OWNER, "attachment-* project edit-project delete-project remove-file"),
     (SIGNED_IN, "settings-* saved-prompts diagram move-chosen delete-chosen"),
     (OWNER, "rename pin unpin *-queued compare keep saved-prompt"),
+    (SIGNED_IN, "export-zip shared shared-* copy-shared"),
+    (OWNER, "import undo-import share link revoke"),
     (OWNER, "retry continue rate report result allow* deny"),
     (REVIEWERS, "review:queue review:export-queue review:running review:answer"),
     (
@@ -50,6 +52,8 @@ RULES = [
     (NOBODY, "admin:review_read_add admin:review_read_delete"),
     (NOBODY, "admin:spending_usagerecord_add admin:spending_usagerecord_delete"),
     (REVIEWERS, "admin:spending_usagerecord_*"),
+    (NOBODY, "admin:sharing_policy_add admin:sharing_policy_delete"),
+    (ADMIN, "admin:sharing_policy_*"),
     (ADMIN, "admin:accounts_user_* admin:auth_user_password_change admin:invite"),
     (ADMIN, "admin:password-links connect"),
     (ADMIN, "admin:auth_group_* admin:spending_allowance_* admin:review_read_*"),
