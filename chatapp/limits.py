@@ -168,5 +168,21 @@ IMPORT_LEASE_SECONDS = 12
 IMPORT_ATTEMPTS = 10  # each restart takes one
 RUNNING_IMPORTS = 2  # in each process
 
+# The API.
+API_KEYS = 50  # of one user, that are not revoked
+API_KEY_NAME_CHARS = 80
+API_KEY_CHECK_SECONDS = 1  # how soon an open stream ends once its key has gone
+API_REQUEST_BYTES = 31 * MIB  # mostly images
+API_TEXT_CHARS = 8_000_000  # about twice the largest context
+API_MESSAGES = 10_000
+API_IMAGES = 100
+API_TOOLS = 1000
+API_STREAMS = 500  # of one key, in each process
+API_CHUNKS_AT_ONCE = 200  # of a replay, which take about 3 ms
+API_STATUS_SECONDS = 3  # for which a stream waits, so that a refusal can be its status
+API_QUESTION_CHARS = 5000  # that review shows, until the whole request is opened
+API_SAME_REQUESTS = 20  # among whose answers a call's signed reasoning is sought
+API_RETRY_SECONDS = 5  # where nobody knows how long to wait
+
 # Sharing.
 SHARE_CHECK_SECONDS = 1  # how soon an open stream ends once its link has gone

@@ -14,10 +14,12 @@ from typing import Any
 import daphne.server  # first, since it installs the asyncio reactor
 from daphne import http_protocol
 from django.conf import settings
+from django.http import HttpResponse
 from django.urls import reverse
 from twisted.internet import reactor as _reactor
 
 from chatapp import limits
+from chatapp.api import errors as api_errors
 from chatapp.live.application import Application
 from chatapp.live.lifespan import Lifespan
 from streaming import limits as stream_limits
@@ -25,14 +27,27 @@ from streaming.limits import MIB
 
 reactor: Any = _reactor
 
+_API = b"/v1/"
 _TOO_LARGE = (
     f"A request may be at most {limits.REQUEST_BYTES // MIB} MiB, "
     f"and a file {limits.FILE_BYTES // MIB} MiB.\n"
 )
-_TOO_LARGE_RESPONSE = (
-    "HTTP/1.1 413 Content Too Large\r\nContent-Type: text/plain\r\n"
-    f"Content-Length: {len(_TOO_LARGE)}\r\nConnection: close\r\n\r\n{_TOO_LARGE}"
-).encode()
+
+
+def _too_large_response(path: bytes) -> bytes:
+    response = HttpResponse(_TOO_LARGE, content_type="text/plain")
+    if path.startswith(_API):
+        response = api_errors.too_large().as_response()
+    response["Content-Length"] = len(response.content)
+    response["Connection"] = "close"
+    return b"HTTP/1.1 413 Content Too Large\r\n" + response.serialize()
+
+
+def _room_for(path: bytes) -> int:
+    if path.startswith(_API):
+        return limits.API_REQUEST_BYTES
+    is_upload = path == reverse("upload").encode()
+    return limits.UPLOAD_BYTES if is_upload else limits.REQUEST_BYTES
 
 
 class Request(http_protocol.WebRequest):  # type: ignore[misc]
@@ -50,8 +65,7 @@ class Request(http_protocol.WebRequest):  # type: ignore[misc]
 
     def gotLength(self, length: int | None) -> None:
         # Twisted tells a request its path only after the body.
-        is_upload = self.channel._path == reverse("upload").encode()
-        self._room = limits.UPLOAD_BYTES if is_upload else limits.REQUEST_BYTES
+        self._room = _room_for(self.channel._path)
         if (length or 0) > self._room:
             self._refuse()
         super().gotLength(0 if self._refused else length)
@@ -72,7 +86,7 @@ class Request(http_protocol.WebRequest):  # type: ignore[misc]
     def _refuse(self) -> None:
         if not self._refused:
             self._refused = True
-            self.transport.write(_TOO_LARGE_RESPONSE)
+            self.transport.write(_too_large_response(self.channel._path))
             # Closing at once would reset the connection before the client reads that.
             reactor.callLater(
                 limits.REFUSED_BODY_SECONDS, self.transport.loseConnection

@@ -121,6 +121,8 @@ SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [OIDC] if OIDC else []}}
 INSTALLED_APPS = [
     "chatapp",
     "chatapp.accounts",
+    "chatapp.api",
+    "chatapp.api_keys",
     "chatapp.attachments",
     "chatapp.catalog",
     "chatapp.jobs",

@@ -5,6 +5,7 @@ from chatapp.chat.calls import Decision
 from chatapp.web import (
     account,
     answers,
+    api_keys,
     asking,
     attachments,
     chat_list,
@@ -77,6 +78,8 @@ urlpatterns = [
     path(
         "settings/data/imports/<uuid:import_id>/undo/", imports.undo, name="undo-import"
     ),
+    path("settings/keys/", api_keys.section, name="settings-keys"),
+    path("settings/keys/<uuid:key_id>/revoke/", api_keys.revoke, name="revoke-key"),
     path("settings/usage/", account.usage, name="settings-usage"),
     path("prompts/", saved_prompts.for_composer, name="saved-prompts"),
     path("connect/", connect.connect, name="connect"),
@@ -117,8 +120,9 @@ urlpatterns = [
     path("accounts/", account.overview, name="account"),
     path("accounts/delete/", account.delete, name="delete-account"),
     path("accounts/", include("chatapp.accounts.urls")),
+    path("v1/", include("chatapp.api.urls")),
     path("admin/review/", include("chatapp.review.urls")),
     path("admin/", admin.site.urls),
 ]
 
-handler500 = "chatapp.web.errors.server_error"
+handler500 = "chatapp.api.views.server_error"

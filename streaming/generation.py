@@ -75,6 +75,7 @@ class Generation:
             self._sourcing,
             is_json=prompt.schema is not None,
             double_escaped=double_escaped,
+            may_take_back=not prompt.is_verbatim,  # a program has used it already
         )
         self._spoke = False
         self._is_speaking = False  # in reply to the latest request

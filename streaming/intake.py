@@ -28,12 +28,17 @@ class Intake:
     """For one generation: it holds what the next delta may complete."""
 
     def __init__(
-        self, sourcing: Sourcing, *, is_json: bool, double_escaped: bool
+        self,
+        sourcing: Sourcing,
+        *,
+        is_json: bool,
+        double_escaped: bool,
+        may_take_back: bool = True,
     ) -> None:
         self._sourcing = sourcing
         self._is_json = is_json
         self._unescaper = Unescaper() if double_escaped else None
-        self._splitter = ThinkSplitter()
+        self._splitter = ThinkSplitter(may_take_back=may_take_back)
         self._cleaner = Cleaner()
         self._budget = _Budget()
         self._started_ms = self._clock_ms = _now_ms()

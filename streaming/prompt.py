@@ -15,6 +15,8 @@ from streaming.remedies import Remedy
 from streaming.talk import NO_IMAGE, Turn, joined, tokens_of
 from streaming.tools.base import Tool
 
+ANY_OBJECT = {"type": "object"}  # as a schema, it stands for OpenAI's `json_object`
+
 _AFTER_CALLS = "Now answer, with those results. You cannot make more calls."
 
 
@@ -42,6 +44,9 @@ class Prompt:
     trimmed: bool = False
     has_cut_results: bool = False
     remedies: frozenset[Remedy] = frozenset()  # that have been applied
+    # A program's own request. Nothing is cut from it or added, and no call is run.
+    is_verbatim: bool = False
+    schema_options: Mapping[str, Any] = field(default_factory=dict)  # such as `strict`
 
     @property
     def preamble(self) -> str:
@@ -54,12 +59,18 @@ class Prompt:
         return tokens_of(turns) + self.library.tokens
 
     @property
+    def takes_any_object(self) -> bool:
+        return self.is_verbatim and self.schema == ANY_OBJECT
+
+    @property
     def rounds(self) -> int:
         """How many rounds of calls have been made for this question."""
         return sum(bool(turn.exchanges) for turn in self.question)
 
     def turns(self) -> list[Turn]:
         """Providers reject blank turns, and some demand that the roles alternate."""
+        if self.is_verbatim:
+            return [*self.history, *self.question]
         turns: list[Turn] = []
         given = self._with_files()
         if not self.tools:  # then some providers refuse calls, even in the past

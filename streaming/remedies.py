@@ -46,6 +46,14 @@ MISSED = frozenset(
         *(Remedy.REFUSED_TOOLS, Remedy.ABSENT_TOOLS, Remedy.NO_SEARCH),
     }
 )
+# These change nothing that a program has asked for.
+LOSSLESS = frozenset(
+    {
+        *(Remedy.NO_EXTRAS, Remedy.NO_SUMMARY, Remedy.NO_USAGE, Remedy.NO_THOUGHTS),
+        *(Remedy.RESPONSES_API, Remedy.COMPLETION_TOKENS),
+        *(Remedy.SIGNED_CALLS, Remedy.REASONED_CALLS),
+    }
+)
 # Only the answer that met the refusal says so.
 OUR_OWN = frozenset(
     {Remedy.NO_EXTRAS, Remedy.NO_SUMMARY, Remedy.NO_USAGE, Remedy.NO_THOUGHTS}

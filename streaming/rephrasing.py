@@ -13,7 +13,7 @@ from streaming import limits
 from streaming.prompt import Prompt
 from streaming.providers.refused_tools import refused_tools
 from streaming.reasons import Reason, StreamError
-from streaming.remedies import MISSED, OUR_OWN, Remedy
+from streaming.remedies import LOSSLESS, MISSED, OUR_OWN, Remedy
 
 Change = Callable[[Prompt], Prompt]  # gives the same object if there is nothing to do
 
@@ -43,6 +43,8 @@ class Lessons:
         return Lessons(self.remedies | newer.remedies, most_tokens, tools)
 
     def applied_to(self, prompt: Prompt) -> Prompt:
+        if prompt.is_verbatim:
+            return with_remedies(prompt, sorted(self.remedies & LOSSLESS))
         if self.most_tokens and self.most_tokens < prompt.tokens:
             prompt = prompt.within(self.most_tokens)
         prompt = _without_tools_named(prompt, self.refused_tools)
@@ -70,6 +72,8 @@ class Rephrasing:
         self._refused.append(_form_of(self.prompt))
         if len(self._refused) >= limits.FORMS:
             return False
+        if self.prompt.is_verbatim:
+            return self._respell(error)
         return self._follow(error) or self._guess(error)
 
     @property
@@ -102,6 +106,10 @@ class Rephrasing:
             Lessons(general, refused_tools=self._refused_tools),
             Lessons((named | guessed) - general, most_tokens),
         )
+
+    def _respell(self, error: StreamError) -> bool:
+        """Whatever would ask for less is the program's to decide."""
+        return error.remedy in LOSSLESS and self._follow(error)
 
     def _follow(self, error: StreamError) -> bool:
         change: Change

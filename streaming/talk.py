@@ -28,6 +28,18 @@ class Turn:
     exchanges: Sequence[Exchange] = ()
     provider_state: dict[str, Any] = field(default_factory=dict)  # to be sent back
     file_ids: Sequence[str] = ()  # of the documents that came with it
+    image_places: Sequence[int] = ()  # in the text. With none, the images come first
+
+    def pieces(self) -> Iterator[str | Path]:
+        """Its text and images, in order."""
+        start, places = 0, self.image_places or [0] * len(self.images)
+        for image, place in zip(self.images, places, strict=True):
+            if words := self.text[start:place]:
+                yield words
+            yield image
+            start = place
+        if words := self.text[start:]:
+            yield words
 
     @property
     def whole_text(self) -> str:

@@ -28,7 +28,8 @@ class _State(Enum):
 class ThinkSplitter:
     """Gives the same parts wherever the deltas are cut."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, may_take_back: bool = True) -> None:
+        self._may_take_back = may_take_back
         self._state = _State.START
         self._held = ""  # what may yet turn out to be a tag
         self._mentions = Mentions()
@@ -77,7 +78,8 @@ class ThinkSplitter:
         elif CLOSE in tags and start.startswith(CLOSE):  # it chose not to think
             self._has_reasoned, self._held = True, start.removeprefix(CLOSE)
         elif is_last or not any(tag.startswith(start) for tag in tags):
-            self._state = _State.ANSWERING if self._has_reasoned else _State.UNSURE
+            is_unsure = self._may_take_back and not self._has_reasoned
+            self._state = _State.UNSURE if is_unsure else _State.ANSWERING
 
     def _read_to_closer(self, is_last: bool) -> Iterator[Content]:
         is_lone = self._state is _State.UNSURE

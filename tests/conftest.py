@@ -7,6 +7,7 @@ import pytest
 from django.utils import translation
 from playwright.sync_api import sync_playwright
 
+from tests.support.api import api, key, sdk, strict_sdk  # noqa: F401
 from tests.support.client import Client, cookies_for
 from tests.support.databases import database, postgres, sqlite_template  # noqa: F401
 from tests.support.holdfast import ForkedHoldfast, Holdfast, usual_settings_for

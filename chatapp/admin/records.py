@@ -65,6 +65,7 @@ class Usage(ReadOnly):
         *("is_tool_round", "first_token_ms", "input_tokens", "output_tokens"),
         *("is_estimated", "cost", "request_id", "is_title"),
         *("cached_tokens", "cache_write_tokens", "reasoning_tokens", "unpriced"),
+        "api_key__name",
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[UsageRecord]:

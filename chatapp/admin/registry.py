@@ -6,6 +6,7 @@ from django.contrib import admin
 
 from chatapp.admin import (  # noqa: F401
     allowances,
+    api_keys,
     catalog,
     groups,
     records,

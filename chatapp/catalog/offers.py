@@ -115,6 +115,12 @@ class Offer:
         longest = self.profile.output_tokens or stream_limits.OUTPUT_TOKENS
         return Tariff(self.prices, longest, self.search_price or Decimal(0))
 
+    def tariff_for(self, prompt: Prompt) -> Tariff:
+        usual = self.tariff
+        return usual._replace(
+            longest_answer=prompt.output_tokens or usual.longest_answer
+        )
+
     def prompt(self, question: str) -> Prompt:
         """For a question of our own, outside any chat."""
         return Prompt(

@@ -9,7 +9,7 @@ from django.db.models.functions import Now
 from django.dispatch import Signal
 
 from chatapp.chat import cases, index
-from chatapp.chat.models import Call, CallState, Message, Status, reference
+from chatapp.chat.models import Call, CallState, Message, Origin, Status, reference
 from chatapp.spending import ledger
 from streaming import codec
 from streaming.meter import guess_tokens
@@ -45,7 +45,8 @@ def end_answer(answer_id: int, reason: Reason | None, detail: str = "") -> bool:
             lease_expires_at=None,
             ended_at=Now(),
         )
-        index.add_message(row, content)
+        if row.conversation.origin == Origin.PAGE:
+            index.add_message(row, content)
         said = guess_tokens("".join(part.text for part in content))
         ledger.end(answer_id, status, reason or "", math.ceil(said))
         cases.ended(row, status, reason or "")

@@ -33,7 +33,8 @@ FORMAT_VERSION = 1
 
 def everything_as_json(user: User) -> Iterator[str]:
     """In pieces of at most a message, so that a long history takes no more memory."""
-    ids = list(user.conversations.order_by("created_at").values_list("id", flat=True))
+    chats = user.conversations.of_the_page()
+    ids = list(chats.order_by("created_at").values_list("id", flat=True))
     head = {"version": FORMAT_VERSION, "instructions": user.instructions}
     head["prompts"] = list(user.saved_prompts.values("name", "text"))
     yield _opening(head, "projects")

@@ -34,6 +34,11 @@ class Status(models.TextChoices):
     INTERRUPTED = "interrupted", _("Interrupted")
 
 
+class Origin(models.TextChoices):
+    PAGE = "page"  # an imported chat goes on there too
+    API = "api"  # one request and its answer, which only review shows
+
+
 class Rating(models.TextChoices):
     GOOD = "good", _("Good answer")
     BAD = "bad", _("Bad answer")
@@ -59,6 +64,11 @@ class CallState(models.TextChoices):
     )
 
 
+class ConversationQuerySet(models.QuerySet["Conversation"]):
+    def of_the_page(self) -> "ConversationQuerySet":
+        return self.filter(origin=Origin.PAGE)
+
+
 class Conversation(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(
@@ -67,6 +77,7 @@ class Conversation(models.Model):
         related_name="conversations",
         db_index=False,
     )
+    origin = models.CharField(max_length=8, choices=Origin, default=Origin.PAGE)
     # It counts only while it is open to the owner: see `usable_project`.
     project = models.ForeignKey(Project, models.SET_NULL, "chats", null=True)
     title = models.CharField(max_length=limits.TITLE_CHARS)
@@ -83,9 +94,13 @@ class Conversation(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     active_at = models.DateTimeField(auto_now_add=True)
 
+    objects = ConversationQuerySet.as_manager()
+
     class Meta:
         indexes = [
-            models.Index(fields=["owner", "-pinned", "-active_at"], name="sidebar"),
+            models.Index(
+                fields=["owner", "origin", "-pinned", "-active_at"], name="listed"
+            ),
             models.Index(fields=["active_at"], name="by_activity"),
         ]
 

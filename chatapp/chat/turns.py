@@ -18,6 +18,7 @@ from chatapp.chat.models import (
     CallState,
     Conversation,
     Message,
+    Origin,
     Role,
     SearchEntry,
     Status,
@@ -51,6 +52,13 @@ def begin(
 
 
 @transaction.atomic
+def begin_for_api(owner: User, question: Question, model: str, key: UUID) -> Message:
+    """A chat of one question, which no list of the user's shows or search finds."""
+    chat = owner.conversations.create(origin=Origin.API, title=_title(question))
+    return _new_answer(chat, _new_question(chat, None, question).id, model, key)
+
+
+@transaction.atomic
 def rename(conversation: Conversation, title: str) -> None:
     conversation.title = title
     Conversation.objects.filter(id=conversation.id).update(title=title, is_titled=True)
@@ -76,14 +84,7 @@ def ask(
     passed_over.update(state=CallState.SKIPPED)
     if question.receipt:  # a form may be sent again, with other words
         Message.objects.filter(request_key=question.receipt).update(request_key=None)
-    message = conversation.messages.create(
-        parent_id=parent_id,
-        role=Role.USER,
-        status=Status.COMPLETE,
-        parts=[codec.encode(Text(question.text))],
-        request_key=question.receipt,
-    )
-    message.attachments.add(*question.attachments)
+    message = _new_question(conversation, parent_id, question)
     index.add_message(message, message.content)
     return _new_answer(conversation, message.id, model, key)
 
@@ -104,6 +105,20 @@ def next_round(previous: Message, model: str) -> Message:
     new = _new_answer(chat, previous.id, model, uuid4(), is_tool_round=True)
     chat.queued.filter(after=previous).update(after=new)
     return new
+
+
+def _new_question(
+    conversation: Conversation, parent_id: int | None, question: Question
+) -> Message:
+    message = conversation.messages.create(
+        parent_id=parent_id,
+        role=Role.USER,
+        status=Status.COMPLETE,
+        parts=[codec.encode(Text(question.text))],
+        request_key=question.receipt,
+    )
+    message.attachments.add(*question.attachments)
+    return message
 
 
 def _new_answer(

@@ -3,12 +3,22 @@
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from chatapp.catalog.offers import Offer
 from chatapp.live import metrics
+from streaming.prompt import Prompt
 
-Launch = Callable[[int, Offer, int], None]  # an answer, its model and its owner
+
+class Order(NamedTuple):
+    """What a runner is told of the answer that it is to run."""
+
+    offer: Offer
+    owner_id: int
+    prompt: Prompt | None = None  # with none, it is made from the answer's chat
+
+
+Launch = Callable[[int, Order], None]
 
 
 class Launcher(Protocol):

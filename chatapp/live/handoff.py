@@ -7,7 +7,7 @@ authorises the stream and hands it off, and it runs here once Django has returne
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.http import HttpRequest, HttpResponse
 
@@ -15,18 +15,31 @@ Event = Mapping[str, Any]
 Receive = Callable[[], Awaitable[Event]]
 Send = Callable[[Event], Awaitable[None]]
 Asgi = Callable[..., Awaitable[None]]
-Body = AsyncGenerator[bytes, None]
+# It may yield a whole response as its first item, which is then sent in its place.
+Body = AsyncGenerator[bytes | HttpResponse, None]
 
 _SLOT = "holdfast.stream"
+_STREAM_HEADERS = {
+    "Content-Type": "text/event-stream; charset=utf-8",
+    "Cache-Control": "no-cache, no-transform",
+    "X-Accel-Buffering": "no",
+}
 
 
-def hand_off(request: HttpRequest, body: Body) -> HttpResponse:
-    """Return this from a view, to answer with `body` as server-sent events."""
-    request.scope[_SLOT].append(body)  # type: ignore[attr-defined]
-    return HttpResponse(
-        content_type="text/event-stream; charset=utf-8",
-        headers={"Cache-Control": "no-cache, no-transform", "X-Accel-Buffering": "no"},
-    )
+class _Handed(NamedTuple):
+    body: Body
+    afterwards: Callable[[], None] | None
+
+
+def hand_off(
+    request: HttpRequest, body: Body, afterwards: Callable[[], None] | None = None
+) -> HttpResponse:
+    """Return this from a view, to answer with `body` as server-sent events.
+
+    `afterwards` is called however the request ends, even if `body` never began.
+    """
+    request.scope[_SLOT].append(_Handed(body, afterwards))  # type: ignore[attr-defined]
+    return HttpResponse(headers=_STREAM_HEADERS)
 
 
 class HandOff:
@@ -36,7 +49,7 @@ class HandOff:
     async def __call__(
         self, scope: dict[str, Any], receive: Receive, send: Send
     ) -> None:
-        slot: list[Body] = []
+        slot: list[_Handed] = []
         start: Event | None = None
         gone = False
 
@@ -53,22 +66,43 @@ class HandOff:
             elif start is None:
                 await send(event)
 
-        await self._django({**scope, _SLOT: slot}, watch, hold_back)
-        if start and not gone:
-            async with asyncio.TaskGroup() as tasks:
-                stream = tasks.create_task(_stream(start, slot[0], send))
-                # A disconnect comes when the client leaves, or when we finish.
-                while not gone:
-                    await watch()
-                stream.cancel()
+        try:
+            await self._django({**scope, _SLOT: slot}, watch, hold_back)
+            if start and not gone:
+                async with asyncio.TaskGroup() as tasks:
+                    stream = tasks.create_task(_stream(start, slot[0].body, send))
+                    # A disconnect comes when the client leaves, or when we finish.
+                    while not gone:
+                        await watch()
+                    stream.cancel()
+        finally:
+            if slot and slot[0].afterwards:
+                slot[0].afterwards()
 
 
 async def _stream(start: Event, body: Body, send: Send) -> None:
     headers = [(n, v) for n, v in start["headers"] if n.lower() != b"content-length"]
-    await send({**start, "headers": headers})
+    has_begun = False
     async with aclosing(body):
         async for record in body:
+            if isinstance(record, HttpResponse):
+                await _send_whole(record, headers, send)
+                return
+            if not has_begun:
+                has_begun = True
+                await send({**start, "headers": headers})
             await send(
                 {"type": "http.response.body", "body": record, "more_body": True}
             )
     await send({"type": "http.response.body"})
+
+
+async def _send_whole(
+    response: HttpResponse, usual: list[tuple[bytes, bytes]], send: Send
+) -> None:
+    response["Content-Length"] = len(response.content)
+    own = [(name.encode(), value.encode()) for name, value in response.items()]
+    headers = [it for it in usual if it[0].decode() not in response] + own
+    status = response.status_code
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": response.content})

@@ -35,6 +35,22 @@ class Ticket(Protocol):
         """It may use the database."""
 
 
+class Inspection:
+    """Of one stream's ticket. While the database is away, the ticket stands."""
+
+    def __init__(self, ticket: Ticket, database: Database) -> None:
+        self._ticket = ticket
+        self._database = database
+        self._checked_at = time.monotonic()
+
+    async def passes(self) -> bool:
+        if time.monotonic() - self._checked_at >= self._ticket.check_seconds:
+            self._checked_at = time.monotonic()
+            with suppress(DatabaseAwayError):
+                return await self._database.run(self._ticket.is_valid)
+        return True
+
+
 class Readers:
     """The open streams of a process."""
 
@@ -54,11 +70,9 @@ class Readers:
         *,
         is_plain: bool = False,
     ) -> AsyncGenerator[bytes, None]:
-        with (
-            self._place_for(ticket.holder) as may_stay,
-            self._tails.open(answer_id) as tail,
-            metrics.STREAMS.track_inprogress(),
-        ):
+        # A browser has six connections to a host, and needs some for its pages.
+        places = settings.TUNING.streams_per_session
+        with self.open(answer_id, ticket, places) as (tail, may_stay):
             feed = PatchFeed(tail, owner_id, is_plain=is_plain)
             feed = self._feeds.setdefault((tail, is_plain), feed)
             yield sse.HEARTBEAT  # proxies send no headers until there is a body
@@ -73,9 +87,20 @@ class Readers:
         self._tails.wake_all()
 
     @contextmanager
-    def _place_for(self, holder: Hashable) -> Iterator[bool]:
-        """A browser has six connections to a host, and needs some for its pages."""
-        if self._staying[holder] >= settings.TUNING.streams_per_session:
+    def open(
+        self, answer_id: int, ticket: Ticket, places: int
+    ) -> Iterator[tuple[LogTail, bool]]:
+        """Gives the log's tail, and whether the ticket's holder had a place left."""
+        with (
+            self._place_for(ticket.holder, places) as has_place,
+            self._tails.open(answer_id) as tail,
+            metrics.STREAMS.track_inprogress(),
+        ):
+            yield tail, has_place
+
+    @contextmanager
+    def _place_for(self, holder: Hashable, places: int) -> Iterator[bool]:
+        if self._staying[holder] >= places:
             yield False
             return
         self._staying[holder] += 1
@@ -97,12 +122,13 @@ class _Reader:
         self._feed = feed
         self._cursor = cursor
         self._ticket = ticket
-        self._spoke_at = self._checked_at = time.monotonic()
+        self._spoke_at = time.monotonic()
 
     async def records(self, may_stay: bool) -> AsyncGenerator[bytes, None]:
         tail = self._feed.tail
         leaves_at: int | None = None  # once it has caught up with this cursor
-        while await self._is_still_allowed():
+        inspection = Inspection(self._ticket, self._readers.database)
+        while await inspection.passes():
             changed, patience = tail.changed, self._ticket.check_seconds
             is_leaving = self._readers.are_leaving or not may_stay
             try:
@@ -142,10 +168,3 @@ class _Reader:
     def _until_heartbeat(self) -> float:
         interval: float = settings.TUNING.heartbeat_seconds
         return self._spoke_at + interval - time.monotonic()
-
-    async def _is_still_allowed(self) -> bool:
-        if time.monotonic() - self._checked_at >= self._ticket.check_seconds:
-            self._checked_at = time.monotonic()
-            with suppress(DatabaseAwayError):
-                return await self._readers.database.run(self._ticket.is_valid)
-        return True

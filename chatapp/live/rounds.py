@@ -48,7 +48,7 @@ def check_budget(answer_id: int, offer: Offer, prompt: Prompt) -> Reason | None:
         allowances.lock(user_id)
         if any(budget.is_reached for budget in allowances.Limits(user_id).budgets()):
             return Reason.OVER_BUDGET
-    is_running = ledger.asking(answer_id, offer.tariff, guess_input(prompt))
+    is_running = ledger.asking(answer_id, offer.tariff_for(prompt), guess_input(prompt))
     return None if is_running else Reason.STORAGE_ERROR
 
 

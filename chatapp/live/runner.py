@@ -9,11 +9,11 @@ from functools import partial
 from django.conf import settings
 
 from chatapp import limits
-from chatapp.catalog.offers import Offer
 from chatapp.chat import prompts
 from chatapp.chat.calls import Verdict
 from chatapp.chat.models import Message
 from chatapp.live import metrics, pictures, rounds
+from chatapp.live.admission import Order
 from chatapp.live.database import Database, log_failure
 from chatapp.live.equipment import equipment_for
 from chatapp.live.outbox import Outbox
@@ -35,16 +35,10 @@ from streaming.structured.validation import problem_with_value
 
 class Runner:
     def __init__(
-        self,
-        offer: Offer,
-        owner_id: int,
-        outbox: Outbox,
-        database: Database,
-        clock: Clock,
+        self, order: Order, outbox: Outbox, database: Database, clock: Clock
     ) -> None:
         self._answer_id = outbox.answer_id
-        self._offer = offer
-        self._owner_id = owner_id
+        self._offer, self._owner_id, self._given_prompt = order
         self._outbox = outbox
         self._database = database
         self._asked_at: float | None = None
@@ -84,11 +78,7 @@ class Runner:
         reading_clock.set(clock)
         answer_id, offer, database = self._answer_id, self._offer, self._database
         try:
-            equipment = await equipment_for(database, answer_id, offer)
-            await rounds.run_due_calls(database, answer_id, equipment.by_name)
-            prompt = await database.run_with_retry(
-                prompts.prompt_for, answer_id, offer, equipment
-            )
+            prompt = self._given_prompt or await self._prompt_from_chat()
         except Message.DoesNotExist:  # the chat was deleted meanwhile
             return Outcome(Reason.STORAGE_ERROR)
         if reason := await database.run_with_retry(
@@ -106,9 +96,18 @@ class Runner:
             keep_picture=partial(pictures.keep, database, answer_id, self._owner_id),
         )
         outcome = await self._generation.run()
-        if outcome.reason is None:
+        if outcome.reason is None and not prompt.is_verbatim:
             return replace(outcome, reason=await self._check(self._generation.prompt))
         return outcome
+
+    async def _prompt_from_chat(self) -> Prompt:
+        """It holds the results of any calls that are due, so they run first."""
+        answer_id, offer, database = self._answer_id, self._offer, self._database
+        equipment = await equipment_for(database, answer_id, offer)
+        await rounds.run_due_calls(database, answer_id, equipment.by_name)
+        return await database.run_with_retry(
+            prompts.prompt_for, answer_id, offer, equipment
+        )
 
     async def _check(self, prompt: Prompt) -> Reason | None:
         content = fold(self._to_check)

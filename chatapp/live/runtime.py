@@ -16,12 +16,11 @@ from channels.layers import get_channel_layer
 from django.conf import settings
 
 from chatapp import limits
-from chatapp.catalog.offers import Offer
 from chatapp.chat import titles
 from chatapp.chat.ending import answer_ended
 from chatapp.importing.models import JOB as IMPORT
 from chatapp.live import chores, import_job, metrics, titling
-from chatapp.live.admission import Admission, Launch
+from chatapp.live.admission import Admission, Launch, Order
 from chatapp.live.database import Database, WriteHealth
 from chatapp.live.hints import Hints
 from chatapp.live.job_runner import JobRunner
@@ -90,9 +89,9 @@ class Runtime:
         self.admission.take()
         has_launched = False
 
-        def launch(answer_id: int, offer: Offer, owner_id: int) -> None:
+        def launch(answer_id: int, order: Order) -> None:
             nonlocal has_launched
-            turn = partial(self._run_turn, answer_id, offer, owner_id)
+            turn = partial(self._run_turn, answer_id, order)
             self._on_loop(self._start_task, turn)
             has_launched = True
 
@@ -101,6 +100,10 @@ class Runtime:
         finally:
             if not has_launched:
                 self.admission.give_back()
+
+    def stop(self, answer_id: int) -> None:
+        """Stop it if it runs here. Its upstream closes, even with the database away."""
+        self._on_loop(self._cancel, answer_id, Reason.USER_CANCEL)
 
     def look_for_imports(self) -> None:
         self._on_loop(self._import_runner.wake)
@@ -145,26 +148,21 @@ class Runtime:
         if self._hints:
             yield from (self._hints.send, self._hints.receive)
 
-    async def _run_turn(
-        self, answer_id: int | None, offer: Offer, owner_id: int
-    ) -> None:
+    async def _run_turn(self, answer_id: int | None, order: Order) -> None:
         """An answer, and each round that follows it with no approval needed."""
         try:
             while answer_id:
-                answer_id = await self._run_answer(answer_id, offer, owner_id)
+                answer_id = await self._run_answer(answer_id, order)
         finally:
             self.admission.give_back()
             self._job_runner.wake()
             self._queue_runner.wake()
 
-    async def _run_answer(
-        self, answer_id: int, offer: Offer, owner_id: int
-    ) -> int | None:
-        logger.info(
-            "answer started", extra={"answer_id": answer_id, "model": offer.name}
-        )
+    async def _run_answer(self, answer_id: int, order: Order) -> int | None:
+        facts = {"answer_id": answer_id, "model": order.offer.name}
+        logger.info("answer started", extra=facts)
         outbox = self._writer.open(answer_id)
-        runner = Runner(offer, owner_id, outbox, self._rounds, self._clock)
+        runner = Runner(order, outbox, self._rounds, self._clock)
         self._runners[answer_id] = runner
         if self._is_out_of_time:
             runner.cancel(Reason.SERVER_SHUTDOWN)
@@ -192,9 +190,12 @@ class Runtime:
     def _let_go(self, answer_id: int) -> None:
         """Its row takes no more text."""
         # Stop or a sweep has usually ended the row, and then this reason is not used.
-        if runner := self._runners.get(answer_id):
-            runner.cancel(Reason.STORAGE_ERROR)
+        self._cancel(answer_id, Reason.STORAGE_ERROR)
         self.tails.mark_stale([answer_id])
+
+    def _cancel(self, answer_id: int, reason: Reason) -> None:
+        if runner := self._runners.get(answer_id):
+            runner.cancel(reason)
 
     def _on_answer_ended(
         self, answer_id: int, status: str, reason: str, **_: Any

@@ -1,5 +1,8 @@
 """Starting an answer, for any caller: by the rules, and once for each request."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
@@ -10,7 +13,7 @@ from chatapp.catalog.toolbox import Toolbox
 from chatapp.chat import calls, queue, turns
 from chatapp.chat.models import Call, CallState, Conversation, Message
 from chatapp.chat.prompts import prompt_after
-from chatapp.live.admission import Launcher
+from chatapp.live.admission import Launcher, Order
 from chatapp.live.requests import (
     AnswerRequest,
     CheckedRequest,
@@ -21,21 +24,38 @@ from chatapp.live.requests import (
 )
 from chatapp.spending import allowances, ledger
 from streaming.meter import guess_input
+from streaming.prompt import Prompt
+
+
+class Plan(NamedTuple):
+    """A request that has been checked."""
+
+    order: Order
+    prompt: Callable[[], Prompt]  # which is made only for a user with a budget
+    store: Callable[[], Message]  # gives the answer, which is yet to be run
 
 
 def start_answer(runtime: Launcher, user: User, request: AnswerRequest) -> Message:
-    """Store any question, and launch its answer. A repeat gets the first one's answer.
+    """Store any question in its chat, and launch its answer."""
+    key = request.key(user)
+    return start_once(runtime, user, key, partial(_plan, user, request, key))
+
+
+def start_once(
+    runtime: Launcher, user: User, key: UUID, make_plan: Callable[[], Plan]
+) -> Message:
+    """The one way that an answer is asked for. A repeat gets the first one's answer.
 
     After a RefusedError, NoRoomError or OverLimitError, nothing is stored.
     """
-    key = request.key(user)
     earlier = Message.objects.filter(request_key=key, conversation__owner=user)
     if answer := earlier.first():
         return answer
-    checked = check(user, request)
+    plan = make_plan()
     limits = allowances.Limits(user.id)
     # Read before the transaction, which on SQLite holds up every answer.
-    input_tokens = _guess_input(checked) if limits.has_budget else None
+    prompt = plan.prompt() if limits.has_budget else None
+    held = prompt and (plan.order.offer.tariff_for(prompt), guess_input(prompt))
 
     with runtime.admit() as launch:
         with transaction.atomic():
@@ -43,13 +63,11 @@ def start_answer(runtime: Launcher, user: User, request: AnswerRequest) -> Messa
             if answer := earlier.first():  # the same request, at the same moment
                 return answer
             allowances.enforce(limits.statuses())
-            answer = _store(checked, key)
-            if request.queued and not queue.take(request.queued, answer):
-                raise RefusedError(Refusal.OUT_OF_DATE)
-            if input_tokens is not None:
-                ledger.hold(answer.id, checked.offer.tariff, input_tokens)
+            answer = plan.store()
+            if held:
+                ledger.hold(answer.id, *held)
         # Nothing may fail between commit and launch, or nobody would run it.
-        launch(answer.id, checked.offer, user.id)
+        launch(answer.id, plan.order)
     return answer
 
 
@@ -71,14 +89,21 @@ def decide_call(
             if answer_id := calls.decide(call, decision, offer.key):
                 allowances.enforce([s for s in statuses if not s.counts_messages])
         if answer_id:
-            launch(answer_id, offer, user.id)
+            launch(answer_id, Order(offer, user.id))
 
 
-def _guess_input(request: CheckedRequest) -> int:
-    prompt = prompt_after(
-        request.chat, request.parent_id, request.offer, question=request.question
-    )
-    return guess_input(prompt)
+def _plan(user: User, request: AnswerRequest, key: UUID) -> Plan:
+    checked = check(user, request)
+    place, offer = (checked.chat, checked.parent_id), checked.offer
+
+    def store() -> Message:
+        answer = _store(checked, key)
+        if request.queued and not queue.take(request.queued, answer):
+            raise RefusedError(Refusal.OUT_OF_DATE)
+        return answer
+
+    prompt = partial(prompt_after, *place, offer, question=checked.question)
+    return Plan(Order(offer, user.id), prompt, store)
 
 
 def _store(request: CheckedRequest, key: UUID) -> Message:

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
 from chatapp import limits
+from chatapp.api.models import ApiRequest
 from chatapp.attachments.models import Attachment
 from chatapp.chat import export as chat_export
 from chatapp.chat.models import Case, Conversation, Message, Report, Role, reference
@@ -131,6 +132,7 @@ def _transcript(
     return {
         "chat": chat,
         "project": chat.usable_project(),
+        "api_request": ApiRequest.objects.filter(answer__in=ids).first(),
         "rows": [Row(shown, usage.get(shown.message.id)) for shown in stretch.shown],
         "thread": stretch,
         "branches": Tree(chat).leaves(),

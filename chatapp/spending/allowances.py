@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from django.db.models import Count, F, Q, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 
 from chatapp.accounts.models import User
@@ -85,17 +85,13 @@ class Limits:
         for period, (start, end) in periods().items():
             names = {unit: f"{period}_{unit}" for unit in ("tokens", "cost")}
             if self._limits.keys() & names.values():
-                used, held = self.used_since(start), self._held()
+                spent, held = self.used_since(start), self._held()
                 for unit, name in names.items():
                     if (limit := self._limits.get(name)) is not None:
-                        yield LimitStatus(name, limit, used[unit], end, held[unit])
+                        yield LimitStatus(name, limit, spent[unit], end, held[unit])
 
     def used_since(self, start: datetime) -> dict[str, Amount]:
-        return self._records.filter(started_at__gte=start).aggregate(
-            tokens=Sum(F("input_tokens") + F("output_tokens"), default=0),
-            cost=Sum("cost", default=0),
-            unpriced=Count("id", filter=UNPRICED),
-        )
+        return used(self._records, start)
 
     def _held(self) -> dict[str, Amount]:
         return self._records.filter(status=RUNNING).aggregate(
@@ -115,6 +111,14 @@ class Limits:
         if (limit := self._limits.get("concurrent_answers")) is not None:
             running = self._records.filter(status=RUNNING).count()
             yield LimitStatus("concurrent_answers", limit, running)
+
+
+def used(records: QuerySet[UsageRecord], since: datetime) -> dict[str, Amount]:
+    return records.filter(started_at__gte=since).aggregate(
+        tokens=Sum(F("input_tokens") + F("output_tokens"), default=0),
+        cost=Sum("cost", default=0),
+        unpriced=Count("id", filter=UNPRICED),
+    )
 
 
 def lock(user_id: int) -> bool:

@@ -6,6 +6,7 @@ is still counted.
 
 from decimal import Decimal
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -43,6 +44,10 @@ def begin(user_id: int, answer_id: int, model: str, *, is_tool_round: bool) -> N
     UsageRecord.objects.create(
         user_id=user_id, answer_id=answer_id, model=model, is_tool_round=is_tool_round
     )
+
+
+def charge_to_key(answer_id: int, key_id: UUID) -> None:
+    _record_of(answer_id).update(api_key=key_id)
 
 
 def hold(answer_id: int, tariff: Tariff, input_tokens: int) -> None:
@@ -99,8 +104,9 @@ def add(record: UsageRecord, tariff: Tariff, outcome: Outcome) -> None:
 
 
 def recent_models(user_id: int, among: int) -> list[str]:
-    """Those of the user's latest answers, the latest first."""
-    answers = UsageRecord.objects.filter(user=user_id).exclude(answer_id=None)
+    """Those of the user's latest answers in the page, the latest first."""
+    records = UsageRecord.objects.filter(user=user_id, api_key=None)
+    answers = records.exclude(answer_id=None)
     models = answers.order_by("-started_at").values_list("model", flat=True)[:among]
     return list(dict.fromkeys(models))
 

@@ -84,6 +84,14 @@ class UsageRecord(models.Model):
     answer_id = models.BigIntegerField(
         _("Answer"), null=True, unique=True
     )  # none for a test or a title
+    api_key = models.ForeignKey(
+        "api_keys.Key",
+        models.SET_NULL,
+        "usage",
+        null=True,
+        db_index=False,
+        verbose_name=_("API key"),
+    )
     is_tool_round = models.BooleanField(_("tool round"), default=False)
     is_title = models.BooleanField(_("title"), default=False)
     model = models.TextField(_("model"))  # the key of an offer
@@ -143,6 +151,16 @@ class UsageRecord(models.Model):
                 fields=["user"], condition=Q(status=RUNNING), name="usage_running"
             ),
             models.Index(fields=["request_id"], name="usage_by_request"),
+            models.Index(
+                fields=["api_key", "started_at"],
+                condition=Q(api_key__isnull=False),
+                name="usage_of_key",
+            ),
+            models.Index(
+                fields=["user", "started_at"],
+                condition=Q(api_key__isnull=True),
+                name="usage_in_page",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -3,12 +3,13 @@
 import re
 from uuid import UUID
 
+from django.conf import settings
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from chatapp.accounts.models import User
 from chatapp.chat.index import Cursor
-from chatapp.chat.models import Conversation, Message, QueuedMessage, Role
+from chatapp.chat.models import Conversation, Message, Origin, QueuedMessage, Role
 from chatapp.chat.turns import receipt_for
 from chatapp.projects.models import Project
 
@@ -19,7 +20,8 @@ def user_of(request: HttpRequest) -> User:
 
 
 def own_conversation(request: HttpRequest, conversation_id: UUID) -> Conversation:
-    return get_object_or_404(user_of(request).conversations, id=conversation_id)
+    chats = user_of(request).conversations.of_the_page()
+    return get_object_or_404(chats, id=conversation_id)
 
 
 def own_project(request: HttpRequest, project_id: UUID) -> Project:
@@ -38,6 +40,7 @@ def own_message(request: HttpRequest, message_id: int, *roles: Role) -> Message:
         id=message_id,
         role__in=roles,
         conversation__owner=user_of(request),
+        conversation__origin=Origin.PAGE,
     )
 
 
@@ -56,6 +59,12 @@ def sent_question(request: HttpRequest) -> Message | None:
     asked = own.filter(request_key=receipt_for(user, request_id))
     # In this order, since it may be leaving the queue.
     return own.filter(id__in=queued).first() or asked.first()
+
+
+def public_address(request: HttpRequest, path: str) -> str:
+    """To be used elsewhere, so it has the site's first address if there is one."""
+    sites: list[str] = settings.PUBLIC_URLS
+    return sites[0] + path if sites else request.build_absolute_uri(path)
 
 
 def search_cursor_in(request: HttpRequest) -> Cursor:

@@ -27,7 +27,8 @@ def stamp(request: HttpRequest, open_chat_id: UUID | None) -> str:
         .annotate(count=Count("id"))
         .values("count")
     )
-    latest = user.conversations.order_by("-pinned", "-active_at").values("id")
+    own_chats = user.conversations.of_the_page()
+    latest = own_chats.order_by("-pinned", "-active_at").values("id")
     chats = Conversation.objects.filter(
         Q(id__in=listed_chats(request).values("id"))
         | Q(id__in=latest[: limits.CONVERSATIONS_PER_PAGE])

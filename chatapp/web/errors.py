@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-_DATABASE_AWAY = (db.OperationalError, db.InterfaceError, db.InternalError)
+DATABASE_AWAY = (db.OperationalError, db.InterfaceError, db.InternalError)
 
 
 def error_page(status: int, title: str, advice: str) -> HttpResponse:
@@ -16,7 +16,7 @@ def error_page(status: int, title: str, advice: str) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    if isinstance(sys.exception(), _DATABASE_AWAY):
+    if isinstance(sys.exception(), DATABASE_AWAY):
         advice = _("The database is not available just now. Try again in a moment.")
         return error_page(503, _("Back shortly"), advice)
     return error_page(

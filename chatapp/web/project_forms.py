@@ -65,7 +65,9 @@ class ChosenChatsForm(forms.Form):
 
     @property
     def chats(self) -> QuerySet[Conversation]:
-        return self._user.conversations.filter(id__in=self.cleaned_data["chat"])
+        return self._user.conversations.of_the_page().filter(
+            id__in=self.cleaned_data["chat"]
+        )
 
 
 class MoveForm(ChosenChatsForm):

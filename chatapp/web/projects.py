@@ -114,7 +114,7 @@ def move_chats(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         form.save()
         return redirect(form.cleaned_data["to"] or source or "new-chat")
-    chats = user.conversations.filter(
+    chats = user.conversations.of_the_page().filter(
         Q(project=source) if source else in_no_project(user)
     )
     listed = chats.only("id", "owner", "title", "active_at").order_by("-active_at")

@@ -60,7 +60,9 @@ def listed_chats(request: HttpRequest) -> QuerySet[Conversation]:
     size, page = limits.CONVERSATIONS_PER_PAGE, _page_number(request)
     start = max(0, page - limits.PAGES_IN_SIDEBAR) * size
     user = user_of(request)
-    chats = user.conversations.filter(Q(pinned=True) | in_no_project(user))
+    chats = user.conversations.of_the_page().filter(
+        Q(pinned=True) | in_no_project(user)
+    )
     return chats.order_by("-pinned", "-active_at")[start : page * size + 1]
 
 

@@ -18,7 +18,16 @@ const dialog = /** @type {HTMLDialogElement} */ (find("dialog"));
  * @param {{ href: string, pathname: string }} link
  */
 export async function openDialog(page, { href, pathname }) {
-  const section = find("#dialog", (await requestPage(href)).html);
+  return showDialog(page, { href, pathname }, (await requestPage(href)).html);
+}
+
+/**
+ * @param {Page} page
+ * @param {{ href: string, pathname: string }} link
+ * @param {Document} html
+ */
+function showDialog(page, { href, pathname }, html) {
+  const section = find("#dialog", html);
   const isTabFocused = document.activeElement?.matches("dialog .tabs a");
   dialog.replaceChildren(enabled(page, section, pathname));
   if (!dialog.open) dialog.showModal();
@@ -110,7 +119,7 @@ async function submit(page, { target, submitter }, close) {
   const deleted = deletes?.split(" ") ?? [];
   deleted.forEach(dropDrafts);
   if (deleted.includes(location.pathname)) return location.replace("/");
-  if (reply && returns !== undefined) return void (await openDialog(page, new URL(reply.url)));
+  if (reply && returns !== undefined) return void showDialog(page, new URL(reply.url), reply.html);
   if (reply && opens !== undefined) return location.assign(reply.url);
   if (!leaves) await page.refresh({ always: true });
   if (done) confirm(done);

@@ -1,7 +1,8 @@
 """Asking in Anthropic's Messages protocol."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from streaming import limits
@@ -21,6 +22,10 @@ _SEARCH = {
     "name": "web_search",
     "max_uses": limits.PROVIDER_SEARCHES,
 }
+_PARAMETERS = {
+    *("temperature", "top_p", "reasoning_effort", "stop"),
+    *("tool_choice", "parallel_tool_calls"),
+}
 _UNSUPPORTED = {"oneOf", "not", "if", "patternProperties", "prefixItems"}
 _BOUNDS = {
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
@@ -35,6 +40,14 @@ class Anthropic(HttpProvider):
     async def models(self) -> list[ModelFacts]:
         return listings.read(await self._get(f"{self._base_url}/v1/models?limit=1000"))
 
+    def unsupported(self, prompt: Prompt) -> Collection[str]:
+        names = prompt.parameters.keys() - _PARAMETERS
+        try:
+            _closed(None if prompt.takes_any_object else prompt.schema)
+        except _InexpressibleError:
+            names.add("response_format")
+        return names
+
     def _headers(self) -> dict[str, str]:
         key = {"x-api-key": self._api_key} if self._api_key else {}
         return {"anthropic-version": "2023-06-01", **key}
@@ -44,22 +57,20 @@ class Anthropic(HttpProvider):
         longest = prompt.output_tokens or facts.output_tokens or limits.OUTPUT_TOKENS
         body: Json = {
             "model": prompt.model,
-            "messages": [m for turn in turns for m in _messages(turn)],
+            "messages": [m for t in turns if t.role != "system" for m in _messages(t)],
             "max_tokens": min(longest, facts.output_tokens or longest),
             "stream": True,
-            **prompt.parameters,
+            **_parameters(prompt),
         }
         if Remedy.NO_EXTRAS not in prompt.remedies:
             body["cache_control"] = {"type": "ephemeral"}
-            # A model that thinks takes no sampling settings, and the user chose those.
-            is_sampled = body.keys() & {"temperature", "top_p"}
-            is_wanted = not is_sampled and Remedy.NO_SUMMARY not in prompt.remedies
-            if facts.thinks_adaptively and is_wanted:
+            if facts.thinks_adaptively and _may_think(prompt):
                 body["thinking"] = {"type": "adaptive", "display": "summarized"}
         if effort := body.pop("reasoning_effort", None):
             body["output_config"] = {"effort": effort}
-        if prompt.instructions:
-            body["system"] = prompt.instructions
+        later = (turn.text for turn in turns if turn.role == "system")
+        if system := "\n\n".join(filter(None, [prompt.instructions, *later])):
+            body["system"] = system
         if prompt.tools:
             body["tools"] = [
                 {
@@ -78,6 +89,31 @@ class Anthropic(HttpProvider):
                 described = {"type": "json_schema", "schema": _closed(prompt.schema)}
                 body.setdefault("output_config", {})["format"] = described
         return "/v1/messages", body, Messages(prompt.paused)
+
+
+def _parameters(prompt: Prompt) -> Json:
+    parameters = dict(prompt.parameters)
+    if stop := parameters.pop("stop", None):
+        parameters["stop_sequences"] = stop
+    choice: Json = {}
+    match parameters.pop("tool_choice", None):
+        case {"function": {"name": name}}:
+            choice = {"type": "tool", "name": name}
+        case str(word):
+            choice = {"type": "any" if word == "required" else word}
+    is_serial = not parameters.pop("parallel_tool_calls", True)
+    if is_serial and choice.get("type") != "none":
+        choice = {"type": "auto", **choice, "disable_parallel_tool_use": True}
+    return parameters | {"tool_choice": choice} if choice else parameters
+
+
+def _may_think(prompt: Prompt) -> bool:
+    """A model that thinks takes no sampling settings, nor a forced call."""
+    chosen = prompt.parameters.keys()
+    if prompt.is_verbatim and "reasoning_effort" not in chosen:
+        return False
+    conflicts = chosen & {"temperature", "top_p", "tool_choice"}
+    return not conflicts and Remedy.NO_SUMMARY not in prompt.remedies
 
 
 class _InexpressibleError(Exception):
@@ -104,9 +140,10 @@ def _closed(schema: Any) -> Any:
 
 def _messages(turn: Turn) -> Iterator[Json]:
     if not turn.exchanges:
-        yield {"role": turn.role, "content": _content(turn)}
+        if turn.text.strip() or turn.images:  # blank text is refused
+            yield {"role": turn.role, "content": _content(turn)}
         return
-    words = [{"type": "text", "text": turn.text}] if turn.text else []
+    words = [{"type": "text", "text": turn.text}] if turn.text.strip() else []
     calls, results = [], []
     for id_, name, arguments, (text, is_error, *_) in turn.exchanges:
         calls.append({"type": "tool_use", "id": id_, "name": name, "input": arguments})
@@ -123,9 +160,14 @@ def _messages(turn: Turn) -> Iterator[Json]:
 def _content(turn: Turn) -> str | list[Json]:
     if not turn.images:
         return turn.text
-    blocks: list[Json] = []
-    for image in turn.images:
-        data = images.in_base64(image)
-        source = {"type": "base64", "media_type": images.MEDIA_TYPE, "data": data}
-        blocks.append({"type": "image", "source": source})
-    return [*blocks, {"type": "text", "text": turn.text}] if turn.text else blocks
+    return [
+        _image(piece) if isinstance(piece, Path) else {"type": "text", "text": piece}
+        for piece in turn.pieces()
+        if isinstance(piece, Path) or piece.strip()
+    ]
+
+
+def _image(path: Path) -> Json:
+    data = images.in_base64(path)
+    source = {"type": "base64", "media_type": images.MEDIA_TYPE, "data": data}
+    return {"type": "image", "source": source}

@@ -1,6 +1,6 @@
 """The seam between a chat and a model."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Collection
 from typing import Protocol
 
 from streaming.events import Delta
@@ -13,6 +13,9 @@ class Provider(Protocol):
 
     async def models(self) -> list[ModelFacts]:
         """What its server lists."""
+
+    def unsupported(self, prompt: Prompt) -> Collection[str]:
+        """What its protocol cannot carry, by its name in Chat Completions."""
 
     async def prepare(self) -> None:
         """Wait until a question can be asked. The first-token deadline starts after."""

@@ -9,6 +9,7 @@ from streaming.providers.fields import Json
 from streaming.providers.images import data_url
 from streaming.remedies import Remedy
 from streaming.talk import Turn
+from streaming.tools.base import Tool
 
 # What Gemini takes for a call that another model made.
 _ANY_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
@@ -26,26 +27,29 @@ def body(prompt: Prompt) -> Json:
     if prompt.output_tokens:
         request[prompt.output_parameter] = prompt.output_tokens
     if prompt.tools:
-        request["tools"] = [
-            {
-                "type": "function",
-                "function": {
-                    "name": tool.name,
-                    "description": tool.description,
-                    "parameters": tool.parameters,
-                },
-            }
-            for tool in prompt.tools
-        ]
+        request["tools"] = [*map(_function, prompt.tools)]
     if prompt.searches:  # in this protocol, only OpenRouter has a search
         bounds = {"max_uses": limits.PROVIDER_SEARCHES}
         search = {"type": "openrouter:web_search", "parameters": bounds}
         request.setdefault("tools", []).append(search)
-    if prompt.schema is not None and prompt.sends_schema:
+    if prompt.takes_any_object:
+        request["response_format"] = {"type": "json_object"}
+    elif prompt.schema is not None and prompt.sends_schema:
         # Not `strict`, under which OpenAI refuses most schemas that people write.
-        described = {"name": "answer", "schema": prompt.schema}
+        described = {"name": "answer", "schema": prompt.schema, **prompt.schema_options}
         request["response_format"] = {"type": "json_schema", "json_schema": described}
     return request
+
+
+def _function(tool: Tool) -> Json:
+    function: Json = {
+        "name": tool.name,
+        "description": tool.description,
+        "parameters": tool.parameters,
+    }
+    if tool.is_strict:
+        function["strict"] = True
+    return {"type": "function", "function": function}
 
 
 def messages(prompt: Prompt) -> list[Json]:
@@ -56,7 +60,8 @@ def messages(prompt: Prompt) -> list[Json]:
 
 def _messages(turn: Turn, remedies: Collection[Remedy]) -> Iterator[Json]:
     if not turn.exchanges:
-        yield {"role": turn.role, "content": _content(turn)}
+        said = {"role": turn.role, "content": _content(turn)}
+        yield said | turn.provider_state.get("message", {})
         return
     calls = [
         {
@@ -81,8 +86,9 @@ def _messages(turn: Turn, remedies: Collection[Remedy]) -> Iterator[Json]:
 def _content(turn: Turn) -> str | list[Json]:
     if not turn.images:
         return turn.text  # not every server takes a list
-    blocks: list[Json] = [
-        {"type": "image_url", "image_url": {"url": data_url(image)}}
-        for image in turn.images
+    return [
+        {"type": "text", "text": piece}
+        if isinstance(piece, str)
+        else {"type": "image_url", "image_url": {"url": data_url(piece)}}
+        for piece in turn.pieces()
     ]
-    return [*blocks, {"type": "text", "text": turn.text}] if turn.text else blocks

@@ -4,7 +4,13 @@ import re
 import socket
 import ssl
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterator
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Collection,
+    Iterator,
+)
 from contextlib import aclosing, asynccontextmanager
 from functools import cache
 from typing import ClassVar, Protocol
@@ -48,6 +54,9 @@ class HttpProvider(ABC):
 
     @abstractmethod
     async def models(self) -> list[ModelFacts]: ...
+
+    @abstractmethod
+    def unsupported(self, prompt: Prompt) -> Collection[str]: ...
 
     @abstractmethod
     def _headers(self) -> dict[str, str]: ...

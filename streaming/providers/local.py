@@ -8,7 +8,7 @@ import asyncio
 import itertools
 import math
 import sys
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Collection, Iterator
 from concurrent.futures import Future
 
 from streaming import limits
@@ -51,6 +51,9 @@ class Local:
     async def models(self) -> list[ModelFacts]:
         return [ModelFacts(self.name, is_self_hosted=True)]
 
+    def unsupported(self, prompt: Prompt) -> Collection[str]:
+        return prompt.parameters.keys() - local_worker.PARAMETERS.keys()
+
     async def prepare(self) -> None:
         await self.start().wait_until_ready()
 
@@ -91,6 +94,7 @@ class _Worker:
             chat_request.messages(prompt),
             prompt.schema if prompt.sends_schema else None,
             prompt.output_tokens or limits.LOCAL_OUTPUT_TOKENS,
+            dict(prompt.parameters),
             in_background=True,
             on_report=put,
         )

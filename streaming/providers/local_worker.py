@@ -32,6 +32,15 @@ class Token(NamedTuple):
 # Left to sample freely, a small model gets even simple facts wrong.
 _SAMPLING: dict[str, Any] = {"temperature": 0.2, "top_p": 0.9, "top_k": 40}
 
+# From their names in Chat Completions.
+PARAMETERS = {
+    "temperature": "temperature",
+    "top_p": "top_p",
+    "stop": "stop_seqs",
+    "presence_penalty": "presence_penalty",
+    "frequency_penalty": "frequency_penalty",
+}
+
 _runner: Any = None
 _cancelled: set[int] = set()
 
@@ -53,7 +62,9 @@ def serve(name: str) -> None:
     threading.Event().wait()
 
 
-def answer(number: int, messages: Any, schema: Any, max_tokens: int) -> None:
+def answer(
+    number: int, messages: Any, schema: Any, max_tokens: int, parameters: dict[str, Any]
+) -> None:
     """Report each `Token`, until the answer ends or its number is cancelled."""
     import mistralrs
 
@@ -63,7 +74,7 @@ def answer(number: int, messages: Any, schema: Any, max_tokens: int) -> None:
         model="default",
         max_tokens=max_tokens,
         stream=True,
-        **_SAMPLING,
+        **_SAMPLING | {PARAMETERS[name]: it for name, it in parameters.items()},
         **({} if schema is None else grammar),
     )
     try:

@@ -1,6 +1,7 @@
 """Asking OpenAI, and the many servers that imitate it, in either of its protocols."""
 
 import re
+from collections.abc import Collection
 
 import httpx
 
@@ -43,20 +44,29 @@ class OpenAI(HttpProvider):
     def _headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self._api_key}"} if self._api_key else {}
 
+    def unsupported(self, prompt: Prompt) -> Collection[str]:
+        return _only_in_chat(prompt) if self._uses_responses(prompt) else ()
+
     def _question(self, prompt: Prompt) -> tuple[str, Json, Dialect]:
-        if self._prefers_responses() or Remedy.RESPONSES_API in prompt.remedies:
+        if self._uses_responses(prompt):
             return "/responses", responses_request.body(prompt), ResponseEvents()
         return "/chat/completions", chat_request.body(prompt), ChatCompletions()
 
-    def _prefers_responses(self) -> bool:
-        return bool(_OWN_HOSTS.fullmatch(httpx.URL(self._base_url).host))
+    def _uses_responses(self, prompt: Prompt) -> bool:
+        is_own_host = bool(_OWN_HOSTS.fullmatch(httpx.URL(self._base_url).host))
+        is_better = is_own_host or Remedy.RESPONSES_API in prompt.remedies
+        return is_better and not _only_in_chat(prompt)
 
 
 class OpenAIChat(OpenAI):
-    def _prefers_responses(self) -> bool:
-        return False
+    def _uses_responses(self, prompt: Prompt) -> bool:
+        return Remedy.RESPONSES_API in prompt.remedies and not _only_in_chat(prompt)
 
 
 class OpenAIResponses(OpenAI):
-    def _prefers_responses(self) -> bool:
+    def _uses_responses(self, prompt: Prompt) -> bool:
         return True
+
+
+def _only_in_chat(prompt: Prompt) -> set[str]:
+    return prompt.parameters.keys() - responses_request.PARAMETERS

@@ -11,6 +11,11 @@ from streaming.providers.ordering import in_their_places
 from streaming.remedies import Remedy
 from streaming.talk import Turn
 
+PARAMETERS = {
+    *("temperature", "top_p", "reasoning_effort", "verbosity"),
+    *("tool_choice", "parallel_tool_calls"),
+}
+
 _LEAST_OUTPUT_TOKENS = 16
 
 
@@ -44,17 +49,32 @@ def body(prompt: Prompt) -> Json:
                 "name": tool.name,
                 "description": tool.description,
                 "parameters": tool.parameters,
-                "strict": False,
+                "strict": tool.is_strict,
             }
             for tool in prompt.tools
         ]
     if prompt.searches:
         request.setdefault("tools", []).append({"type": "web_search"})
         request["max_tool_calls"] = limits.PROVIDER_SEARCHES  # not those of functions
-    if prompt.schema is not None and prompt.sends_schema:
-        described = {"name": "answer", "schema": prompt.schema, "strict": False}
-        request["text"] = {"format": {"type": "json_schema", **described}}
+    if isinstance(choice := request.get("tool_choice"), dict):
+        request["tool_choice"] = {"type": "function", **choice["function"]}
+    if text := _text_options(prompt, request.pop("verbosity", None)):
+        request["text"] = text
     return request
+
+
+def _text_options(prompt: Prompt, verbosity: str | None) -> Json:
+    options: Json = {"verbosity": verbosity} if verbosity else {}
+    if prompt.takes_any_object:
+        options["format"] = {"type": "json_object"}
+    elif prompt.schema is not None and prompt.sends_schema:
+        described = {"name": "answer", "schema": prompt.schema, "strict": False}
+        options["format"] = {
+            "type": "json_schema",
+            **described,
+            **prompt.schema_options,
+        }
+    return options
 
 
 def _items(turn: Turn) -> Iterator[Json]:
@@ -81,8 +101,9 @@ def _items(turn: Turn) -> Iterator[Json]:
 def _content(turn: Turn) -> str | list[Json]:
     if not turn.images:
         return turn.text
-    parts: list[Json] = [
-        {"type": "input_image", "image_url": data_url(image), "detail": "auto"}
-        for image in turn.images
+    return [
+        {"type": "input_text", "text": piece}
+        if isinstance(piece, str)
+        else {"type": "input_image", "image_url": data_url(piece), "detail": "auto"}
+        for piece in turn.pieces()
     ]
-    return [*parts, {"type": "input_text", "text": turn.text}] if turn.text else parts

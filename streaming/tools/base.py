@@ -42,13 +42,20 @@ class Result(NamedTuple):
         return self._replace(text=text, quotes=quotes)
 
 
+async def _not_ours(arguments: dict[str, Any]) -> Result:
+    raise ToolError(Failure.TOOL_GONE)
+
+
 @dataclass(frozen=True)
 class Tool:
+    """One with no `work` is a program's own, which runs it itself."""
+
     name: str
     description: str
     parameters: dict[str, Any]  # a JSON Schema
-    is_safe: bool  # it runs with no approval
-    work: Callable[[dict[str, Any]], Awaitable[str | Result]]
+    is_safe: bool = False  # it runs with no approval
+    work: Callable[[dict[str, Any]], Awaitable[str | Result]] = _not_ours
+    is_strict: bool = False  # OpenAI then holds the arguments to the schema
 
     @property
     def summary(self) -> str:

@@ -12,7 +12,7 @@ from chatapp.accounts.models import User
 from tests.support.waiting import PATIENCE, until
 
 CSRF_TOKEN = "t" * 32
-_NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # they are slow to load
+NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # they are slow to load
 
 transports = {}  # to the servers that have no socket, by their URLs
 
@@ -69,7 +69,7 @@ class Client:
             timeout=PATIENCE,
             transport=transports.get(url),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
-            **{"verify": _NO_CERTIFICATES} | options,
+            **{"verify": NO_CERTIFICATES} | options,
         )
 
     def open(self, path="/"):

@@ -1,0 +1,1 @@
+"""The requests' models. Only their views import them, since pydantic is heavy."""

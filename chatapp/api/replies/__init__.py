@@ -1,0 +1,1 @@
+"""An answer in each protocol's words. Nothing here reads or writes."""

@@ -1,0 +1,1 @@
+"""Keys to the API, and who may use it."""
