@@ -24,7 +24,6 @@ class AccessForm(ChangesOnlyForm):
 class Access(PolicyAdmin):
     form = AccessForm
     fields = ["audience", "groups"]
-    list_display = ["__str__", "audience"]
 
 
 @admin.register(Key)

@@ -3,7 +3,9 @@
 from typing import Any
 
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 
 class PolicyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
@@ -14,6 +16,9 @@ class PolicyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return False
 
     def changelist_view(self, request: HttpRequest, *args: Any) -> HttpResponse:
-        if not self.model.objects.exists():
-            self.model.objects.get_or_create(id=1)
-        return super().changelist_view(request, *args)
+        """A list of one row would only be in the way."""
+        if not self.has_view_or_change_permission(request):
+            raise PermissionDenied
+        rows = self.model.objects
+        policy = rows.first() or rows.get_or_create(id=1)[0]
+        return redirect(f"admin:{self.opts.app_label}_policy_change", policy.id)

@@ -11,4 +11,3 @@ from chatapp.sharing.models import Policy
 class SharingPolicy(PolicyAdmin):
     form = ChangesOnlyForm
     fields = ["is_allowed"]
-    list_display = ["__str__", "is_allowed"]

@@ -44,7 +44,7 @@ def begin(
     conversation: Conversation, question: Question, model: str, key: UUID
 ) -> Message:
     """Store a new chat, with its first question."""
-    conversation.title = _title(question)
+    conversation.title = title_of(question)
     conversation.is_titled = settings.TITLE_MODEL is None
     conversation.save(force_insert=True)
     index.add_title(conversation)
@@ -151,7 +151,7 @@ def touch(conversation_id: UUID) -> None:
     Conversation.objects.filter(id=conversation_id).update(active_at=timezone.now())
 
 
-def _title(question: Question) -> str:
+def title_of(question: Question) -> str:
     """It stands until a model or the user gives a better one."""
     text = question.text.strip() or ", ".join(a.name for a in question.attachments)
     return as_title(text)

@@ -27,9 +27,15 @@ class ShownPage(NamedTuple):
 
 
 def show(
-    request: HttpRequest, file: Attachment | None, answers: QuerySet[Message]
+    request: HttpRequest,
+    file: Attachment | None,
+    answers: QuerySet[Message],
+    back: str = "",
 ) -> HttpResponse:
-    """From the query's `page`, and marking what its `answer` was given."""
+    """From the query's `page`, and marking what its `answer` was given.
+
+    `back` is the page that it was opened from, if that has no dialogs.
+    """
     if file is None:
         return render(request, _TEMPLATE, status=403)
     first = min(number_in(request, "page") or 1, file.page_count)
@@ -43,6 +49,7 @@ def show(
     marked = _given_in_part(answer, file)
     context = {
         "file": file,
+        "back": back,
         "address": request.path.removesuffix("text/"),
         "pages": _tiles(file) if file.is_image else _pages(file, passages, marked),
         "is_marked": bool(marked),

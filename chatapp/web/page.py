@@ -118,12 +118,15 @@ def labels_of(menu: Menu) -> dict[str, str]:
     return {key: offer.label for key, offer in menu.offers.items()}
 
 
-def following(notes: Mapping[str, object] = wording.NOTES) -> dict[str, object]:
-    """What a page needs in order to follow a running answer."""
+def following(
+    notes: Mapping[str, object] = wording.NOTES, **words: object
+) -> dict[str, object]:
+    """What a page needs in order to follow a running answer. `words` overrule ours."""
+    sentences = {"notes": notes, "words": {**wording.SCRIPT, **words}}
     return {
         "part_kinds": SHOWN_KINDS,
         "renderer": RENDERER_VERSION,
-        "config": _script_config() | {"notes": notes},
+        "config": _script_config() | sentences,
         "notes": notes,
     }
 
@@ -160,5 +163,4 @@ def _script_config() -> dict[str, object]:
         "files": limits.FILES_PER_MESSAGE,
         "omissions": wording.OMISSIONS,
         "efforts": wording.EFFORTS,
-        "words": wording.SCRIPT,
     }

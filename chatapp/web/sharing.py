@@ -1,5 +1,7 @@
 """Making and revoking links, and the page that a link opens."""
 
+from collections.abc import Callable
+from functools import wraps
 from uuid import UUID
 
 from django.conf import settings
@@ -9,15 +11,31 @@ from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
+from chatapp import limits
 from chatapp.catalog.menu import Menu
-from chatapp.chat.models import Message, Role, Status
+from chatapp.chat.models import Message, Role
 from chatapp.sharing import copying, links
 from chatapp.sharing.links import Branch, LinkTicket
 from chatapp.sharing.models import Link
 from chatapp.web import answers, attachments, file_text, page, thread, wording
 from chatapp.web.access import own_message, user_of
 from chatapp.web.place import Place
-from streaming.reasons import Reason
+
+
+def _for_readers(
+    view: Callable[[HttpRequest, Branch], HttpResponse],
+) -> Callable[..., HttpResponse]:
+    """Gives a page its branch, or tells the reader that the link is dead."""
+
+    @wraps(view)
+    def with_branch(request: HttpRequest, link_id: UUID) -> HttpResponse:
+        try:
+            return view(request, _branch(link_id))
+        except (Http404, copying.LinkGoneError):
+            context = {"title": gettext("Not found"), "advice": wording.LINK_GONE}
+            return render(request, "error.html", context, status=404)
+
+    return with_branch
 
 
 @require_POST
@@ -59,19 +77,18 @@ def revoke(request: HttpRequest, link_id: UUID) -> HttpResponse:
 
 @require_safe
 @never_cache
-def show(request: HttpRequest, link_id: UUID) -> HttpResponse:
-    branch = _branch(link_id)
+@_for_readers
+def show(request: HttpRequest, branch: Branch) -> HttpResponse:
     stretch = thread.load_path(branch.chat, branch.tree, branch.path, Place.of(request))
-    shared_ids = {str(id_) for id_ in branch.files().values_list("id", flat=True)}
     for shown in stretch.shown:
-        links.hide_private_results(shown.message, shared_ids)
-    notes = wording.NOTES | {Reason.USER_CANCEL: gettext("This answer was stopped.")}
+        branch.hide_private_results(shown.message)
     context = {
         "link": branch.link,
-        "title": branch.chat.title,
+        "title": branch.title,
         "thread": stretch,
         "labels": page.labels_of(Menu(user_of(request))),
-        **page.following(notes),
+        "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
+        **page.following(wording.SHARED_NOTES, gone=wording.LINK_GONE),
     }
     return render(request, "chat/shared.html", context)
 
@@ -98,16 +115,16 @@ def file(
 @require_safe
 @never_cache
 def text(request: HttpRequest, link_id: UUID, attachment_id: UUID) -> HttpResponse:
-    shared = get_object_or_404(_branch(link_id).files(), id=attachment_id)
-    return file_text.show(request, shared, Message.objects.none())
+    branch = _branch(link_id)
+    shared = get_object_or_404(branch.files(), id=attachment_id)
+    back = branch.link.get_absolute_url()
+    return file_text.show(request, shared, Message.objects.none(), back)
 
 
 @require_POST
-def copy(request: HttpRequest, link_id: UUID) -> HttpResponse:
-    branch = _branch(link_id)
-    if branch.chat.messages.filter(
-        id=branch.path[-1], status=Status.STREAMING
-    ).exists():
+@_for_readers
+def copy(request: HttpRequest, branch: Branch) -> HttpResponse:
+    if branch.path[-1] in branch.tree.running:
         return redirect(branch.link)  # which says to wait for it
     return redirect(copying.copy_for(user_of(request), branch))
 

@@ -67,6 +67,13 @@ NOTES: dict[str, StrOrPromise] = {
     Reason.SERVER_LOST: _("The server went down before this answer finished."),
 }
 
+# For the readers of a link, who are not the "you" of those.
+SHARED_NOTES = NOTES | {
+    Reason.USER_CANCEL: _("This answer was stopped."),
+    Reason.OVER_BUDGET: _UNKNOWN_REASON,
+}
+LINK_GONE = _("This link does not work. It may have been revoked, or its chat deleted.")
+
 # What an answer says that it was given without.
 OMISSIONS: dict[str, StrOrPromise] = {
     Remedy.NO_OLD_IMAGES: _("Earlier images were left out for this model."),

@@ -1,6 +1,7 @@
 // The address bar holds the chat's own URL, and names the branch only if a newer one exists.
 
 import { find } from "./dom.js";
+import { hasLater } from "./scroller.js";
 import { tab } from "./tab.js";
 
 /**
@@ -22,11 +23,6 @@ export function currentAddress() {
   const last = Number(find("#thread > :last-child").dataset.id);
   const before = hasLater() ? String(last + 1) : "";
   return addressWith({ at: branch, before, model, sent: sending?.requestId });
-}
-
-/** Whether the branch goes on below the messages that are shown. */
-export function hasLater() {
-  return find("#later").hasChildNodes();
 }
 
 /**

@@ -3,10 +3,10 @@
 import { enableBlocks } from "./blocks.js";
 import { on } from "./dom.js";
 import { postQuietly, withToken } from "./requests.js";
-import { watch } from "./watching.js";
+import { Watcher } from "./watching.js";
 
 enableBlocks();
 on("click", "[data-stops]", (button) =>
   postQuietly(button.formAction, withToken({})).catch(console.warn),
 );
-document.querySelectorAll(".comparison > section").forEach(watch);
+for (const side of document.querySelectorAll(".comparison > section")) new Watcher(side);

@@ -35,13 +35,7 @@ function mergeMessages(fresh, outdated) {
     // Only the last answer is followed, so no stream will end an earlier one.
     const isStuck = next?.matches("[data-status=streaming]") && element !== incoming.at(-1);
     if (next?.id === element.id && next !== outdated && !isStuck) {
-      // Only a stream changes a message's text, and selections survive that.
-      const footer = next.querySelector("footer");
-      if (footer) swap(footer, find("footer", element));
-      // The stream does not say what the answer was given of its files.
-      next.querySelector(".given:empty")?.replaceWith(find(".given", element));
-      updateCalls(next, element);
-      translateProblem(next, element);
+      updateMessage(next, element);
       next = next.nextElementSibling;
     } else {
       thread.insertBefore(element, next);
@@ -52,6 +46,20 @@ function mergeMessages(fresh, outdated) {
     next = next.nextElementSibling;
     leftover.remove();
   }
+}
+
+/**
+ * Only a stream changes a message's text, and selections survive that.
+ * @param {Element} shown
+ * @param {Element} fresh
+ */
+export function updateMessage(shown, fresh) {
+  const footer = shown.querySelector("footer");
+  if (footer) swap(footer, find("footer", fresh));
+  // The stream does not say what the answer was given of its files.
+  shown.querySelector(".given:empty")?.replaceWith(find(".given", fresh));
+  updateCalls(shown, fresh);
+  translateProblem(shown, fresh);
 }
 
 /**

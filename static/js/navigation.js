@@ -1,9 +1,10 @@
 // Moving between a chat's versions, and along a long one.
 
-import { addressWith, hasLater } from "./address.js";
+import { addressWith } from "./address.js";
 import { find } from "./dom.js";
 import { swap } from "./merge.js";
 import { tab } from "./tab.js";
+import { hasLater } from "./scroller.js";
 
 /** @import { Page } from "./page.js" */
 

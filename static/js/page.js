@@ -1,13 +1,13 @@
 // The page as the server renders it. Every change ends by merging a fresh copy in.
 
-import { currentAddress, hasLater, updateAddress } from "./address.js";
+import { currentAddress, updateAddress } from "./address.js";
 import { mergeChoices } from "./choices.js";
 import { find } from "./dom.js";
 import { clearErrors } from "./errors.js";
 import { merge } from "./merge.js";
 import { requestPage } from "./requests.js";
 import { Running } from "./running.js";
-import { Scroller } from "./scroller.js";
+import { Scroller, hasLater } from "./scroller.js";
 import { addSwitches } from "./switches.js";
 import { tab } from "./tab.js";
 

@@ -1,9 +1,13 @@
 // Follows new text, but only while the reader is at the bottom and is not holding on.
 
-import { hasLater } from "./address.js";
 import { find } from "./dom.js";
 
 const TOLERANCE_PX = 40;
+
+/** Whether the branch goes on below the messages that are shown. */
+export function hasLater() {
+  return find("#later").hasChildNodes();
+}
 
 export class Scroller {
   #element = find("[data-scroller]");

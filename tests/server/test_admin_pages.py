@@ -40,7 +40,7 @@ NAMES |= {
     "Anthropic",
     *("Messages", "OpenAI", "Chat", "Completions", "Responses"),
     *("SearXNG", "Brave"),
-    "Top-p",
+    *("Top-p", "CSV"),
     "max_tokens",
     "max_completion_tokens",
 }
@@ -158,7 +158,7 @@ def test_each_form_is_saved_by_each_button(root, rows, kind):
 def test_each_action_runs_and_says_what_it_did(root, rows, kind):
     path = url(kind, "changelist")
     options = root.open(path).html.select("[name=action] option:not([value=''])")
-    assert options
+    assert options or kind is Policy  # which has one row, and no list
     for action in (option["value"] for option in options):
         with undone():
             page = root.act(path, action, rows[kind])

@@ -147,7 +147,7 @@ def test_query_counts_do_not_grow_with_the_history():
     small = counts(long_chat(2))
     for _ in range(60):
         long_chat(2)
-    assert counts(long_chat(300)) == small == [20, 13, 9]
+    assert counts(long_chat(300)) == small == [21, 13, 9]
 
 
 @on_both_databases

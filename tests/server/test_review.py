@@ -293,4 +293,6 @@ def test_retention_deletes_old_chats_and_their_files(server, serve, alice, model
     kept = [path.name for path in server.data_dir.glob("uploads/*/*")]
     assert kept == [file.replace("-", "")]
     assert UsageRecord.objects.count() == 2
-    assert "without a message: 30" in alice.http.get(f"{server.url}/accounts/").text
+    assert (
+        "without a message: 30" in alice.http.get(f"{server.url}/settings/data/").text
+    )

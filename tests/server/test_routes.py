@@ -11,6 +11,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from chatapp.catalog import keys
 from chatapp.catalog.models import ModelProfile, Provider, SearchEngine, ToolServer
 from chatapp.chat import cases, files
+from chatapp.importing.models import State
 from chatapp.review.models import Read
 from streaming.codec import encode
 from streaming.deltas import ToolCall
@@ -21,6 +22,7 @@ from tests.support.history import chat
 from tests.support.staff import admin_cookies, reviewer_cookies
 
 WORDS, KEY = "Quetzalcoatl", "sk-never-shown"
+PRIVATE = f"{WORDS} in private"  # what not even a link shows
 
 ANYONE = {"stranger", "owner", "other", "reviewer", "admin"}
 SIGNED_IN = ANYONE - {"stranger"}
@@ -87,23 +89,23 @@ def arguments(database):
     conversation = chat(WORDS, WORDS, reason=Reason.LENGTH)
     question, answer = conversation.messages.order_by("id")
     owner = conversation.owner
-    owner.instructions = WORDS
+    owner.instructions = PRIVATE
     owner.save()
     file = files.store_upload(owner, f"{WORDS}.txt", uploaded(WORDS.encode()))
     file.picture_path(1).write_bytes(WORDS.encode())
     conversation.project = project = owner.projects.create(
-        name=WORDS, instructions=WORDS
+        name=PRIVATE, instructions=PRIVATE
     )
     conversation.save()
     project.files.add(file)
     question.attachments.add(file)
-    cases.report(answer.id, WORDS)
+    cases.report(answer.id, PRIVATE)
     answer.parts = [{"kind": "data", "text": f'"{WORDS}"'}]
-    answer.status, answer.reason, answer.detail = "complete", "", WORDS
+    answer.status, answer.reason, answer.detail = "complete", "", PRIVATE
     answer.save()
     ids = dict.fromkeys(["request_id", "request_key"], conversation.id)
     queued = conversation.queued.create(
-        after=answer, text=WORDS, refusal="empty", **ids
+        after=answer, text=PRIVATE, refusal="empty", **ids
     )
     calling = chat("Hi", "Hello").messages.latest("id")
     calling.parts = [encode(ToolCall(f'"{WORDS}"', 0))]
@@ -122,6 +124,7 @@ def arguments(database):
     SearchEngine.objects.create(sealed_key=keys.seal(KEY), is_enabled=False)
     apps.get_model("spending.Allowance").objects.create(user=owner)
     Read.objects.create(reader="rita", route="search")
+    run = owner.imports.create(name=WORDS, state=State.ENDED)
     return {
         "conversation_id": conversation.id,
         "answer_id": answer.id,
@@ -132,6 +135,10 @@ def arguments(database):
         "project_id": project.id,
         "queued_id": queued.id,
         "prompt_id": owner.saved_prompts.create(name=WORDS, text=WORDS).id,
+        "link_id": owner.links.create(message=answer).id,
+        "spare_link_id": owner.links.create(message=question).id,
+        "harmless_link_id": owner.links.create(message=calling.parent).id,
+        "import_id": run.id,
         "page": 1,
         "id": owner.id,
         "number": 0,
@@ -153,10 +160,14 @@ def address(name, wanted, arguments):
     given = {argument: arguments[argument] for argument in wanted}
     if "number" in given:
         given["answer_id"] = arguments["calling_id"]
+    if name == "revoke":
+        given["link_id"] = arguments["spare_link_id"]
     if match := re.match(r"admin:(catalog|spending)_([a-z]+)_.*", name):
         newest = apps.get_model(*match.groups()).objects.order_by("id")
         row = newest.filter(name="own") if match[2] == "provider" else newest
         given = dict.fromkeys(given, row.last().id)
+    if name == "copy-shared":  # a copy would put the words into its reader's own pages
+        given["link_id"] = arguments["harmless_link_id"]
     return reverse(name, kwargs=given) + ("?cursor=0" if "stream" in name else "")
 
 
@@ -172,10 +183,10 @@ def test_each_route_admits_only_those_that_its_rule_names(
     server = serve(CHAT_DATA_DIR=settings.DATA_DIR)
     cookies = {
         "stranger": {"csrftoken": CSRF_TOKEN},
-        "owner": cookies_for("alice"),
         "other": cookies_for("bob"),
         "reviewer": reviewer_cookies(),
         "admin": admin_cookies(),
+        "owner": cookies_for("alice"),  # last, since she may delete what the others try
     }
     clients = {who: Client(server.url, its).http for who, its in cookies.items()}
     wrong = []
@@ -183,17 +194,25 @@ def test_each_route_admits_only_those_that_its_rule_names(
         allowed, url = rule_for(name), address(name, wanted, arguments)
         if name in ("admin:login", "admin:logout"):
             continue  # one only leads to our own, and the other would sign us out
+        # An upload with no file is turned away before anything is looked up.
+        upload = {"file": ("chats.json", b"[]")} if name == "import" else None
         for who, client in clients.items():
             reads = Read.objects.count()
             replies = [client.get(url, follow_redirects=False)]
             if who not in allowed or replies[0].status_code == 405:
-                replies.append(client.post(url, follow_redirects=False))
+                replies.append(client.post(url, follow_redirects=False, files=upload))
             replies = [reply for reply in replies if reply.status_code != 405]
             if any(is_refusal(reply) == (who in allowed) for reply in replies):
                 wrong.append((name, who, [reply.status_code for reply in replies]))
             text = "".join(reply.text + str(reply.headers) for reply in replies)
             is_logged = who in REVIEWERS and Read.objects.count() > reads
-            if KEY in text or (WORDS in text and who != "owner" and not is_logged):
+            is_shared = who in SIGNED_IN and fnmatch(name, "shared*")
+            may_read = who == "owner" or is_logged or is_shared
+            if (
+                KEY in text
+                or (WORDS in text and not may_read)
+                or (PRIVATE in text and is_shared)
+            ):
                 wrong.append((name, who, "leaks"))
             if not replies or any(reply.status_code >= 500 for reply in replies):
                 wrong.append((name, who, "fails"))
