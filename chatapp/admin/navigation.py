@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils.translation import gettext
 
 # Where a model's page is listed, if that is not under its own app.
-_LISTED_UNDER = {"auth": "accounts"}
+_LISTED_UNDER = {"auth": "accounts", "sharing": "accounts"}
 
 
 class Link(NamedTuple):

@@ -43,5 +43,5 @@ def stamp(request: HttpRequest, open_chat_id: UUID | None) -> str:
     projects = sorted(
         Project.objects.open_to(user.id).values_list("id", "changed_at", count)
     )
-    state = (own, projects, timezone.localdate(), get_language())
+    state = (own, projects, timezone.localdate(), get_language(), user.theme)
     return f'"{sha256(repr(state).encode()).hexdigest()[:16]}"'

@@ -43,6 +43,7 @@ def compare(request: HttpRequest, answer_id: int) -> HttpResponse:
             Side(left, [(id_, other_id) for id_ in versions]),
             Side(right, [(answer.id, id_) for id_ in versions]),
         ],
+        "is_running": any(turn[-1].message.is_streaming for turn in (left, right)),
         "labels": page.labels_of(Menu(user_of(request))),
         **page.following(),
     }

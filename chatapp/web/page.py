@@ -84,7 +84,6 @@ def show(
         "queued": waiting_in(conversation) if conversation else [],
         "removed": request.POST.getlist("removed"),
         "error": error,
-        "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
         **following(),
         **asking(menu, model),
         **model_advice(menu, user_of(request)),
@@ -128,6 +127,7 @@ def following(
         "renderer": RENDERER_VERSION,
         "config": _script_config() | sentences,
         "notes": notes,
+        "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
     }
 
 

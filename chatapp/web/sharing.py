@@ -11,7 +11,6 @@ from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
-from chatapp import limits
 from chatapp.catalog.menu import Menu
 from chatapp.chat.models import Message, Role
 from chatapp.sharing import copying, links
@@ -87,7 +86,6 @@ def show(request: HttpRequest, branch: Branch) -> HttpResponse:
         "title": branch.title,
         "thread": stretch,
         "labels": page.labels_of(Menu(user_of(request))),
-        "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
         **page.following(wording.SHARED_NOTES, gone=wording.LINK_GONE),
     }
     return render(request, "chat/shared.html", context)

@@ -9,11 +9,19 @@ import { postQuietly, withToken } from "./requests.js";
 
 const menu = find("#chat-menu");
 
+// The browser closes the menu on any press outside it, before that becomes a click.
+let isClosingPress = false;
+addEventListener("pointerdown", ({ target }) => {
+  isClosingPress = target instanceof Element && Boolean(target.closest(".has-menu [data-menu]"));
+});
+addEventListener("keydown", () => (isClosingPress = false));
+
 /**
  * @param {Page} page
  * @param {HTMLElement} opener
  */
 export function openMenu(page, opener) {
+  if (isClosingPress) return;
   // Its row may be drawn again at any time, so it is found afresh by its link's id.
   const id = opener.getAttribute("aria-describedby") ?? "";
   const path = new URL(linkOf(id).href).pathname;
@@ -44,6 +52,7 @@ export function openMenu(page, opener) {
 }
 
 menu.addEventListener("keydown", (event) => {
+  if (event.key === "Tab") menu.hidePopover(); // so it goes on from the menu's own row
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (!step) return;
   event.preventDefault();
@@ -63,15 +72,16 @@ menu.addEventListener("keydown", (event) => {
 function rename(page, id, path) {
   const [form, link] = [fromTemplate("#renaming"), linkOf(id)];
   const field = /** @type {HTMLInputElement} */ (find("input", form));
+  const stored = link.textContent;
   /** @param {string} title */
   const finish = (title) => {
     field.onblur = null;
     const hadFocus = field === document.activeElement;
     form.remove();
     if (hadFocus) link.focus();
-    if (!title || title === link.textContent) return page.refresh({ always: true }).catch(() => {});
+    if (!title || title === stored) return page.refresh({ always: true }).catch(() => {});
     link.textContent = title;
-    change(page, `${path}rename/`, { title });
+    change(page, `${path}rename/`, { title }, () => (link.textContent = stored));
   };
   form.onsubmit = (event) => {
     event.preventDefault();
@@ -84,7 +94,7 @@ function rename(page, id, path) {
     event.stopPropagation();
     finish("");
   };
-  field.value = link.textContent;
+  field.value = stored;
   link.before(form);
   field.select();
   field.focus();
@@ -94,10 +104,14 @@ function rename(page, id, path) {
  * @param {Page} page
  * @param {string} url
  * @param {Record<string, string>} fields
+ * @param {() => void} [undo] takes back what the page has shown ahead of the server
  */
-function change(page, url, fields) {
+function change(page, url, fields, undo) {
   act(url + JSON.stringify(fields), async () => {
-    await postQuietly(url, withToken(fields));
+    await postQuietly(url, withToken(fields)).catch((error) => {
+      undo?.();
+      throw error;
+    });
     await page.refresh({ always: true });
   });
 }

@@ -36,7 +36,7 @@ export function askAbout(page, action, chats) {
     find("[data-chosen]", section).append(...chats.map(asItem));
     if (action === "delete")
       find("form", section).dataset.deletes = chats.map((it) => it.pathname).join(" ");
-    section.addEventListener("saved", () => find("[data-action=done]", bar).click());
+    section.addEventListener("saved", stopSelecting);
   });
 }
 
@@ -46,6 +46,7 @@ function listen(page) {
   const { signal } = listening;
   page.addEventListener("shown", show, { signal });
   find("#chats").addEventListener("click", press, { signal });
+  find("#sidebar").addEventListener("keydown", stopOnEscape, { signal });
   bar.onclick = ({ target }) => {
     const { action } = /** @type {HTMLElement} */ (target).closest("button")?.dataset ?? {};
     if (action === "move" || action === "delete") {
@@ -62,6 +63,17 @@ function listen(page) {
       document.getElementById(lastPressed)?.focus();
     }
   };
+}
+
+function stopSelecting() {
+  find("[data-action=done]", bar).click();
+}
+
+/** @param {KeyboardEvent} event */
+function stopOnEscape(event) {
+  if (event.key !== "Escape" || document.querySelector(".menu:popover-open")) return;
+  event.preventDefault(); // or it would close a phone's drawer too
+  stopSelecting();
 }
 
 /** @param {MouseEvent} event with Shift, it reaches back to the row before */

@@ -54,5 +54,6 @@ function sourceButton() {
 async function fetchPicture(source) {
   const body = withToken({ source });
   const { status, text } = await request("/diagrams/", { method: "POST", body });
+  if (status >= 400) throw new Error(`No diagram: status ${status}`);
   return status === 200 ? `data:image/svg+xml,${encodeURIComponent(text)}` : "";
 }

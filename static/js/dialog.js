@@ -1,5 +1,6 @@
 // Shows the small pages that `data-dialog` links lead to, without leaving the chat.
 
+import { focusComposer } from "./composer.js";
 import { copy } from "./copy.js";
 import { announce, find } from "./dom.js";
 import { dropDrafts } from "./drafts.js";
@@ -18,7 +19,8 @@ const dialog = /** @type {HTMLDialogElement} */ (find("dialog"));
  * @param {{ href: string, pathname: string }} link
  */
 export async function openDialog(page, { href, pathname }) {
-  return showDialog(page, { href, pathname }, (await requestPage(href)).html);
+  const { html } = await requestPage(href).catch(explainInside);
+  return showDialog(page, { href, pathname }, html);
 }
 
 /**
@@ -30,13 +32,36 @@ function showDialog(page, { href, pathname }, html) {
   const section = find("#dialog", html);
   const isTabFocused = document.activeElement?.matches("dialog .tabs a");
   dialog.replaceChildren(enabled(page, section, pathname));
+  // Closing a menu puts the focus on its button, which is where the dialog then returns it.
+  /** @type {HTMLElement | null} */ (document.querySelector(".menu:popover-open"))?.hidePopover();
   if (!dialog.open) dialog.showModal();
   const firsts = [".field :is(input, select, textarea)", "[data-cancel]"];
   if (isTabFocused && section.querySelector(".tabs")) firsts.unshift("[aria-current]");
   find(firsts.find((selector) => section.querySelector(selector)) ?? "", section).focus();
+  /** @type {HTMLInputElement | null} */ (section.querySelector("input[readonly]"))?.select();
   if (section.querySelector("#imports")) watchImports(section, href);
   dialog.querySelector("mark")?.scrollIntoView();
   return section;
+}
+
+/**
+ * An open dialog covers the page's own line for errors.
+ * @param {Error} error
+ * @returns {never}
+ */
+function explainInside(error) {
+  if (dialog.open) {
+    const line = dialog.querySelector("[data-error]") ?? newErrorLine();
+    line.textContent = error.message;
+  }
+  throw error;
+}
+
+function newErrorLine() {
+  const line = Object.assign(document.createElement("p"), { className: "error", role: "alert" });
+  line.dataset.error = "";
+  (dialog.querySelector(".pane, .pages") ?? dialog).prepend(line);
+  return line;
 }
 
 /**
@@ -122,6 +147,7 @@ async function submit(page, { target, submitter }, close) {
   if (reply && returns !== undefined) return void showDialog(page, new URL(reply.url), reply.html);
   if (reply && opens !== undefined) return location.assign(reply.url);
   if (!leaves) await page.refresh({ always: true });
+  if (document.activeElement === document.body) focusComposer(); // what opened it has gone
   if (done) confirm(done);
 }
 

@@ -47,7 +47,8 @@ export function fromTemplate(selector) {
 export function on(type, selector, handle) {
   document.addEventListener(type, (event) => {
     const element = event.target instanceof Element && event.target.closest(selector);
-    if (!element || ("ctrlKey" in event && (event.ctrlKey || event.metaKey))) return;
+    const opensTab = "ctrlKey" in event && (event.ctrlKey || event.metaKey);
+    if (!element || (opensTab && element.matches("[href]"))) return;
     event.preventDefault();
     handle(element, event);
   });

@@ -24,7 +24,8 @@ export function enablePickers() {
   });
   const box = /** @type {HTMLTextAreaElement} */ (find("textarea[name=content]"));
   box.addEventListener("input", () => {
-    if (/^[/／]$/.test(box.value))
+    // The others are what that key gives in a Chinese input method.
+    if (/^[/／、]$/.test(box.value))
       import("./saved-prompts.js").then(({ offer }) => offer(), console.warn);
   });
 }

@@ -14,7 +14,14 @@ const list = new Listbox(box, find("[role=listbox]", panel));
 /** @type {Prompt[]} */
 let prompts = [];
 
-export async function offer() {
+/** @type {Promise<unknown> | null} */
+let loading = null;
+
+export function offer() {
+  loading ??= loadAndShow().finally(() => (loading = null));
+}
+
+async function loadAndShow() {
   try {
     const { status, text } = await request(panel.dataset.url ?? "");
     if (status !== 200) return;
@@ -28,6 +35,12 @@ export async function offer() {
 
 box.addEventListener("input", () => panel.hidden || filter());
 box.addEventListener("keydown", (event) => {
+  if (loading && panel.hidden && event.key === "Enter" && !event.isComposing) {
+    // It was meant for the list, so it must not send the prompt's name to the model.
+    event.preventDefault();
+    event.stopPropagation();
+    loading.then(() => list.current?.click());
+  }
   if (panel.hidden || event.isComposing || list.steer(event)) return;
   const isChoosing = ["Enter", "Tab"].includes(event.key) && !event.shiftKey && list.current;
   if (!isChoosing && event.key !== "Escape") return;
@@ -41,7 +54,7 @@ box.form?.addEventListener("submit", close);
 document.addEventListener("click", ({ target }) => target === box || close());
 
 function filter() {
-  const query = /^[/／](.*)$/.exec(box.value)?.[1].toLowerCase();
+  const query = /^[/／、](.*)$/.exec(box.value)?.[1].toLowerCase();
   if (query === undefined) return close();
   const has = (/** @type {string} */ text) =>
     query.split(" ").every((word) => text.toLowerCase().includes(word));

@@ -76,6 +76,7 @@ def test_the_admin_has_the_chats_colours_in_the_users_theme(server, page):
             assert colours == seen.setdefault(theme or device, colours)
             page.get_by_role("link", name="Back to the chat").click()
             expect(Tab(page).box).to_be_visible()
+            page.wait_for_load_state()  # the box is there before the stylesheets are
             assert page.evaluate(COLOURS) == colours
     assert seen["light"] != seen["dark"]
 

@@ -94,3 +94,12 @@ def test_a_diagram_is_drawn_when_its_fence_closes_and_a_bad_one_stays_code(
     tab.button("Source").click()
     expect(source).to_be_visible()
     expect(picture).to_be_hidden()
+
+
+def test_a_diagram_that_the_server_failed_at_is_asked_for_again(tab, server):
+    path = chat("Hi", "```mermaid\ngraph LR\n A --> B\n```").get_absolute_url()
+    tab.page.route("**/diagrams/", lambda route: route.fulfill(status=502), times=1)
+    with tab.page.expect_response("**/diagrams/"):
+        tab.page.goto(server.url + path)
+    tab.refreshed()
+    expect(tab.page.locator("[data-diagram] img")).to_be_visible()

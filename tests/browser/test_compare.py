@@ -1,6 +1,9 @@
 """Two versions of an answer, side by side."""
 
+import pytest
 from playwright.sync_api import expect
+
+from tests.support.history import chat
 
 
 def test_both_are_followed_live_and_the_kept_one_is_where_the_chat_goes_on(
@@ -42,3 +45,14 @@ def test_both_are_followed_live_and_the_kept_one_is_where_the_chat_goes_on(
     fresh.send("On from the other")
     model.next_call().say("Three")
     open_tab(chat_url).shows("Three")
+
+
+@pytest.mark.browser(java_script_enabled=False)
+def test_with_no_script_the_page_reloads_while_a_side_runs(open_chat, model):
+    tab = open_chat(chat("Hi", "One"))
+    tab.button("Regenerate").click()
+    call = model.next_call()
+    tab.link("Compare").click()
+    expect(tab.page.locator(".comparison")).to_be_visible()
+    call.say("Two").finish()
+    expect(tab.page.locator("[data-part=text]")).to_have_text(["One", "Two"])

@@ -150,6 +150,11 @@ def test_no_view_breaks_an_axe_rule_or_overflows(
     audit(".entries li")
     page.goto(server.url + page.locator(".compare").get_attribute("href"))
     audit(".comparison")
+    page.go_back()
+    tab.button("Share").click()
+    audit("#address")
+    page.goto(page.locator("#address").input_value())
+    audit("#own-copy")
 
     drawn = chat("Hi", "```mermaid\ngraph LR\n One --> Two --> Three --> Four\n```")
     sources = [
@@ -173,6 +178,7 @@ def test_no_view_breaks_an_axe_rule_or_overflows(
         page.keyboard.press("Escape")
 
     settings = ["/settings/", "/settings/usage/", "/accounts/", "/accounts/password/"]
+    settings.append("/settings/links/")
     for path in ("/search/?q=plan", *settings, "/nothing/"):
         page.goto(server.url + path)
         audit()
@@ -247,3 +253,10 @@ def test_the_scripts_of_a_first_load_are_ours_and_within_30_kb_gzipped(
     assert all(script.url.startswith(f"{server.url}/static/js/") for script in scripts)
     assert {script.headers["content-encoding"] for script in scripts} == {"gzip"}
     assert sum(int(script.headers["content-length"]) for script in scripts) <= 30_000
+
+
+@pytest.mark.browser(viewport={"width": 390, "height": 800}, locale="zh-CN")
+def test_on_a_phone_retry_and_continue_stay_side_by_side(open_chat):
+    tab = open_chat(chat("Hi", "One", reason=Reason.USER_CANCEL))
+    retry, onward = tab.answer.locator(".note button").all()
+    assert retry.bounding_box()["y"] == onward.bounding_box()["y"]

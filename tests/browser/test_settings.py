@@ -18,6 +18,7 @@ def open_settings(tab, section):
 
 
 def test_the_theme_changes_at_once_and_each_section_saves_only_itself(tab, open_tab):
+    other = open_tab(tab.page.url)
     open_settings(tab, "Instructions")
     tab.page.get_by_label("Instructions for every chat").fill("Be brief.")
     tab.button("Save").click()
@@ -25,7 +26,7 @@ def test_the_theme_changes_at_once_and_each_section_saves_only_itself(tab, open_
     open_settings(tab, "General")
     tab.page.get_by_label("Theme").select_option("Dark")
     tab.button("Save").click()
-    for each in tab, open_tab(tab.page.url):
+    for each in tab, other, open_tab(tab.page.url):
         expect(each.page.locator("html")).to_have_css("color-scheme", "dark")
     assert User.objects.values_list("theme", "instructions").get() == (
         "dark",
@@ -65,6 +66,33 @@ def test_a_prompt_is_saved_found_by_slash_changed_and_deleted(tab, model):
     tab.button("Delete").click()
     expect(tab.link("New prompt")).to_be_visible()
     assert not SavedPrompt.objects.exists()
+
+
+@pytest.mark.parametrize("slash", ["/", "、"])
+def test_enter_waits_for_a_list_of_prompts_that_is_on_its_way(tab, slash):
+    User.objects.get().saved_prompts.create(name="Translate", text="Into Chinese:")
+    held = []
+    tab.page.route("**/prompts/", lambda route: held.append(route))
+    tab.box.fill(slash)
+    tab.until(lambda: held)
+    tab.box.press_sequentially("tra\n")
+    held[0].continue_()
+    expect(tab.box).to_have_value("Into Chinese:")
+    assert not Message.objects.exists()
+
+
+def test_a_section_that_cannot_be_fetched_says_so_inside_the_dialog(tab):
+    open_settings(tab, "Prompts")
+    tab.page.route("**/usage/", lambda route: route.abort())
+    tab.link("Usage").click()
+    expect(tab.page.get_by_role("dialog")).to_contain_text("could not be reached")
+
+
+@pytest.mark.browser(viewport={"width": 390, "height": 800}, has_touch=True)
+def test_on_a_phone_the_sections_leave_most_of_the_screen_to_their_content(tab):
+    tab.button("Chats").click()
+    open_settings(tab, "Prompts")
+    assert tab.page.locator(".pane").bounding_box()["height"] > 500
 
 
 def test_slash_finds_ones_own_and_the_teams_but_nobody_elses(tab):

@@ -47,6 +47,38 @@ def test_a_chat_is_renamed_in_place_and_pinned(open_chat):
     expect(rows(tab)).to_have_text(["Meanwhile", "<b>New</b>"])
 
 
+def test_a_title_that_was_not_saved_does_not_stay_in_the_list(open_chat):
+    tab = open_chat(chat("Old", "Hello"))
+    tab.page.route("**/rename/", lambda route: route.abort())
+    choose(tab, "Old", "Rename")
+    tab.page.keyboard.type("New\n")
+    expect(tab.error).to_contain_text("could not be reached")
+    expect(rows(tab)).to_have_text(["Old"])
+
+
+def test_the_menu_and_the_selection_close_as_one_expects(open_chat):
+    chat("Other", "Hello")
+    tab = open_chat(chat("Open", "Hello"))
+    menu, opener = tab.page.locator("#chat-menu"), tab.link("Options").first
+    tab.link("Open").hover()
+    for is_open in True, False, True:
+        opener.click()
+        expect(menu).to_be_visible(visible=is_open)
+    tab.page.keyboard.press("Tab")
+    expect(menu).to_be_hidden()
+    expect(tab.link("Other")).to_be_focused()
+
+    choose(tab, "Other", "Select several")
+    tab.page.keyboard.press("Escape")
+    expect(tab.page.locator("#selection")).to_be_hidden()
+    choose(tab, "Other", "Move to a project")
+    tab.page.get_by_role("dialog").get_by_role("link", name="New project").click()
+    tab.page.get_by_label("Name").press("Escape")
+    choose(tab, "Other", "Delete")
+    tab.button("Delete").click()
+    expect(tab.box).to_be_focused()
+
+
 def test_several_chats_are_moved_or_deleted_together(open_chat):
     first, *_ = [chat(title, "Hello") for title in ("A1", "B2", "C3", "D4", "E5")]
     project = first.owner.projects.create(name="Harbour")
