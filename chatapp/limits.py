@@ -156,14 +156,16 @@ TITLE_OUTPUT_TOKENS = 1024  # a model's reasoning counts too
 TITLE_SECONDS = 60
 
 # Imports.
-IMPORT_UPLOAD_BYTES = 4096 * MIB  # the command takes any size
+IMPORT_UPLOAD_BYTES = 10 * 1024 * MIB  # people bring 6 GB; the command takes any size
 IMPORT_PIECE_BYTES = 4 * MIB  # of an upload, in one request
 IMPORTED_JSON_BYTES = 8192 * MIB  # 100,000 long chats take about half of this
 IMPORTED_CHAT_BYTES = 256 * MIB  # Open WebUI keeps pictures inside a chat
-IMPORT_RATIO = 100  # of JSON to its packed size; real chats come to about 10
+IMPORT_RATIO = 100  # of what a zip holds to its size; real chats come to about 10
+IMPORTED_STEP_CHARS = 20_000  # of a tool's call or result, which is kept as reasoning
 IMPORTED_PER_WRITE = 40  # messages
 IMPORT_PROBLEMS = 100  # that are named; the rest are counted
 IMPORT_PROGRESS_SECONDS = 0.5
+IMPORT_ABANDONED_SECONDS = 3600  # of silence, after which an upload is deleted
 IMPORT_LEASE_SECONDS = 12
 IMPORT_ATTEMPTS = 10  # each restart takes one
 RUNNING_IMPORTS = 2  # in each process

@@ -21,9 +21,8 @@ from chatapp.spending import ledger
 from streaming.model_names import everyday_model
 from streaming.providers.local import Local
 
-IMPORTED = (
-    "imported"  # in place of a provider, in the key of an imported answer's model
-)
+# In place of a provider, in the key of an imported answer's model.
+IMPORTED = "imported"
 
 
 class Menu:

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from operator import attrgetter, itemgetter
 from typing import Any
 from uuid import UUID
 
 from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import Min
 from django.urls import reverse
 
 from chatapp import limits
@@ -33,12 +35,16 @@ FORMAT_VERSION = 1
 
 def everything_as_json(user: User) -> Iterator[str]:
     """In pieces of at most a message, so that a long history takes no more memory."""
-    chats = user.conversations.of_the_page()
-    ids = list(chats.order_by("created_at").values_list("id", flat=True))
+    ids = _chats_in_order(user)
     head = {"version": FORMAT_VERSION, "instructions": user.instructions}
-    head["prompts"] = list(user.saved_prompts.values("name", "text"))
+    # Sorted here, since each database has its own order for names.
+    prompts = user.saved_prompts.values("name", "text")
+    head["prompts"] = sorted(prompts, key=itemgetter("name", "text"))
     yield _opening(head, "projects")
-    for number, project in enumerate(user.projects.select_related("group")):
+    projects = user.projects.select_related("group")
+    for number, project in enumerate(
+        sorted(projects, key=attrgetter("name", "created_at"))
+    ):
         yield ", " if number else ""
         yield from _project(project)
     yield '], "conversations": ['
@@ -56,12 +62,18 @@ def chat_as_json(chat: Conversation) -> Iterator[str]:
     return _chat(chat, messages_by_id(ids))
 
 
+def _chats_in_order(user: User) -> list[UUID]:
+    """Those of one moment go by their first messages, whose order an import keeps."""
+    chats = user.conversations.alias(first=Min("messages__id"))
+    return list(chats.order_by("created_at", "first").values_list("id", flat=True))
+
+
 def _load(
     ids: Sequence[UUID],
 ) -> Iterator[tuple[Conversation, Iterator[Message | None]]]:
     """Small chats share queries, so take all of one's messages before the next's."""
-    rows = Conversation.objects.filter(id__in=ids).prefetch_related("queued")
-    chats = list(rows.order_by("created_at"))
+    by_id = Conversation.objects.prefetch_related("queued").in_bulk(ids)
+    chats = [by_id[id_] for id_ in ids if id_ in by_id]
     in_chat: dict[UUID, list[int]] = {id_: [] for id_ in ids}
     in_order = Message.objects.filter(conversation__in=ids).order_by("id")
     for chat_id, message_id in in_order.values_list("conversation", "id"):

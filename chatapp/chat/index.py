@@ -130,7 +130,7 @@ def _text_from_a_child(entry: SearchEntry) -> EntryText:
         return EntryText(joined_terms(owner_id, start))
 
 
-def find(owner_id: int | None, query: str, before: Cursor) -> list[int]:
+def find(owner_id: int | None, query: str, before: Cursor | None) -> list[int]:
     """The newest entries that have a term starting with each of the query's.
 
     It gives a page of each kind. With no owner, they may be anyone's.
@@ -145,6 +145,7 @@ def find(owner_id: int | None, query: str, before: Cursor) -> list[int]:
         return []
     if owner_id is not None:
         wanted.insert(0, matching.whole(owner_term(owner_id)))
+    before = before or Cursor()
     match, most = matching.all_of(wanted), limits.MATCHES_PER_PAGE
     return matching.ids_from(
         f"{_SQLITE} UNION ALL {_SQLITE}",

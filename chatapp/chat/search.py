@@ -4,6 +4,8 @@ import heapq
 import re
 from contextlib import suppress
 from datetime import datetime
+from itertools import accumulate
+from operator import itemgetter
 from typing import NamedTuple
 
 from django.db import DatabaseError
@@ -67,12 +69,15 @@ def search(
 
 def _by_date(entries: list[SearchEntry]) -> list[SearchEntry]:
     """Our own and the imported ones are each in order already."""
-
-    def date(entry: SearchEntry) -> datetime:
-        return (entry.message or entry.conversation).created_at
-
     own, imported = ([it for it in entries if it.id * sign > 0] for sign in (1, -1))
-    return list(heapq.merge(own, imported, key=date, reverse=True))
+    merged = heapq.merge(_dated(own), _dated(imported), key=itemgetter(0), reverse=True)
+    return [entry for _, entry in merged]
+
+
+def _dated(entries: list[SearchEntry]) -> list[tuple[datetime, SearchEntry]]:
+    """None counts as older than the next, though a new title has its chat's date."""
+    dates = ((it.message or it.conversation).created_at for it in reversed(entries))
+    return list(zip([*accumulate(dates, max)][::-1], entries, strict=True))
 
 
 def _matching_text(entry: SearchEntry, query: Query) -> str | None:

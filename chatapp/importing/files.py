@@ -1,12 +1,14 @@
 """An export's files, which go the way of any upload."""
 
 import base64
+from collections import deque
 from contextlib import suppress
 from uuid import UUID, uuid5
 
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.attachments import storing
 from chatapp.attachments.models import Attachment
@@ -18,6 +20,7 @@ from chatapp.importing.reading import Export
 from chatapp.importing.records import File
 
 _NAMESPACE = UUID("5d1c0a56-8f0e-4b8a-9d57-0c6f1f0b7a42")
+_UNATTACHED = limits.IMPORTED_PER_WRITE * limits.FILES_PER_MESSAGE  # at one time
 _LOST = "(The file “{}” was attached here, but did not come with the imported chat.)"
 
 
@@ -30,15 +33,17 @@ class Files:
     def __init__(self, owner: User, export: Export) -> None:
         self._owner = owner
         self._export = export
+        self._whole: deque[UUID] = deque(maxlen=_UNATTACHED)
         self.lost = 0
 
     def store(self, file: File) -> Attachment:
         """Its bytes, or else its text, or else a note that keeps its name and place."""
         id_ = id_for(self._owner, file.key)
-        storing.discard(unused().filter(id=id_))  # a crash may have left half of it
-        if stored := Attachment.objects.filter(id=id_).first():
+        stored = Attachment.objects.filter(id=id_).first()
+        if stored and (id_ in self._whole or not unused().filter(id=id_).exists()):
             return stored
-        name = file.name or "file"
+        storing.discard(unused().filter(id=id_))  # a crash may have left half of it
+        name = file.name or self._export.name_of(file.member) or "picture"
         as_text = name if name.endswith(".txt") else f"{name}.txt"
         for its_name, data in (
             (name, self._bytes_of(file)),
@@ -57,12 +62,12 @@ class Files:
 
     def _keep(self, id_: UUID, name: str, data: bytes, file: File) -> Attachment:
         upload = SimpleUploadedFile("upload", data)
-        content = read_upload(self._owner.id, name, upload)
+        content = read_upload(self._owner.id, name, upload, self._owner.language)
         if isinstance(content, CleanImage) and _is_clean_already(file, data, content):
             content = content._replace(jpeg=data)  # each encoding would blur it more
-        return storing.keep(
-            Attachment(id=id_, owner=self._owner), name, upload, content
-        )
+        row = storing.keep(Attachment(id=id_, owner=self._owner), name, upload, content)
+        self._whole.append(id_)
+        return row
 
 
 def _is_clean_already(file: File, data: bytes, cleaned: CleanImage) -> bool:

@@ -12,9 +12,22 @@ from django.utils import timezone
 
 from chatapp import limits
 from chatapp.chat.models import Conversation
+from chatapp.importing.records import Cause
 from chatapp.jobs.models import Job
+from streaming.text import storable
 
 JOB = "import"
+
+
+def folder() -> Path:
+    """For uploads, until they have been read. It is made if need be."""
+    path = Path(settings.DATA_DIR, "imports")
+    path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def short_name(name: str) -> str:
+    return storable(name)[-limits.FILE_NAME_CHARS :]
 
 
 class State(models.TextChoices):
@@ -43,7 +56,7 @@ class Import(models.Model):
     lost_files = models.PositiveIntegerField(default=0)
     problems = models.JSONField(default=list)  # [cause, name] for the first few
     cause = models.CharField(max_length=32, blank=True)  # why it ended early
-    # What it has made besides chats: projects' and prompts' ids, and instructions.
+    # What it has made besides chats: projects' ids, prompts, and instructions.
     made = models.JSONField(default=dict)
 
     class Meta:
@@ -55,7 +68,7 @@ class Import(models.Model):
 
     @property
     def upload(self) -> Path:
-        return Path(settings.DATA_DIR, "imports", self.id.hex)
+        return folder() / self.id.hex
 
     @property
     def is_working(self) -> bool:
@@ -66,6 +79,15 @@ class Import(models.Model):
         is_heard = silence < timedelta(seconds=limits.JOB_LEASE_SECONDS)
         return is_heard or Job.objects.filter(kind=JOB, subject=self.id).exists()
 
+    def add_problem(self, cause: Cause, name: str) -> None:
+        if len(self.problems) < limits.IMPORT_PROBLEMS:
+            self.problems.append([cause, storable(name)[: limits.TITLE_CHARS]])
+
+    def give_up(self) -> None:
+        as_read = Import.objects.filter(id=self.id, state=self.state)
+        as_read.update(state=State.ENDED, cause=Cause.CRASHED)
+        self.upload.unlink(missing_ok=True)
+
 
 class ImportedChat(models.Model):
     """What one import has added to one chat. It lasts as long as those messages."""
@@ -74,6 +96,9 @@ class ImportedChat(models.Model):
     conversation = models.ForeignKey(Conversation, models.CASCADE, "imports")
     position = models.PositiveIntegerField()  # of its record
     message_ids = models.JSONField(default=dict)  # by their keys in the export
+    # As the chat was, for undoing.
+    kept_before = models.BigIntegerField(null=True)
+    active_before = models.DateTimeField()
 
     class Meta:
         default_permissions = ()

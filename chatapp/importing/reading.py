@@ -1,60 +1,46 @@
-"""An export as its product gives it: a zip, a folder, or a file of JSON."""
+"""An export as its product gives it, read as records."""
 
 import json
 import logging
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
-from functools import partial
-from pathlib import Path, PurePosixPath
-from typing import IO, Any, NamedTuple, Self
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 from chatapp import limits
-from chatapp.chat.export import FORMAT_VERSION
 from chatapp.importing import formats
 from chatapp.importing.formats import holdfast
-from chatapp.importing.json_stream import JsonFile, Opener
+from chatapp.importing.json_stream import JsonFile
+from chatapp.importing.members import BROKEN_ZIP, Contents, Member, contents_of
 from chatapp.importing.records import Cause, ExportError, Problem, Record
-from chatapp.importing.values import Json, inner, number, text, texts
+from chatapp.importing.values import Head, Json, inner, text, texts
 
 logger = logging.getLogger(__name__)
 
-_USUAL_NAME = re.compile(r"(conversations(-\d+)?|projects|holdfast)\.json")
 _ASSET_ID = re.compile(r"file[-_][A-Za-z0-9]+")  # how ChatGPT's files' names start
-_BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
+_FOREIGN = {Cause.NOT_A_CHAT, Cause.NOT_AN_EXPORT}
 
 
-class _Member(NamedTuple):
-    name: str  # without its folder, and never used as a path
-    size: int
-    packed: int
-    open: Opener
+@contextmanager
+def open_export(path: Path, scratch: Path) -> Iterator["Export"]:
+    """Opening or reading it raises an ExportError if the whole file is at fault."""
+    with ExitStack() as closing:
+        yield Export(contents_of(path, closing, scratch))
 
 
 class Export:
-    """Opening or reading it raises an ExportError if the whole file is at fault."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._closing = ExitStack()
+    def __init__(self, contents: Contents) -> None:
+        self._json_files = contents.json_files
+        self._total_bytes = sum(member.size for member in self._json_files)
+        if self._total_bytes > limits.IMPORTED_JSON_BYTES:
+            raise ExportError(Cause.UNPACKS_TOO_FAR)
+        # Of two with one name, that nearest to the top counts.
+        deepest_first = sorted(contents.members, key=lambda it: -len(it.path.parts))
+        self._by_key = {_key_of(member.name): member for member in deepest_first}
         self._done_bytes = 0
         self._current: JsonFile | None = None
-
-    def __enter__(self) -> Self:
-        members = list(self._members())
-        self._chats = _chat_files(members) if self._is_archive else members
-        self._total_bytes = sum(member.size for member in self._chats)
-        self._by_name = {_key_of(member.name): member for member in members}
-        packed = sum(member.packed for member in self._chats)
-        most = max(limits.IMPORTED_CHAT_BYTES, packed * limits.IMPORT_RATIO)
-        if self._total_bytes > min(most, limits.IMPORTED_JSON_BYTES):
-            raise ExportError(Cause.UNPACKS_TOO_FAR)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._closing.close()
 
     @property
     def percent(self) -> int:
@@ -62,86 +48,63 @@ class Export:
         return min(100, 100 * read // max(1, self._total_bytes))
 
     def records(self) -> Iterator[Record]:
-        """Until a record is known, nothing says that this is an export at all."""
-        is_known, unknown = False, []
-        for member in self._chats:
-            self._current = JsonFile(member.open)
-            try:
-                for place, value in enumerate(self._current.records(), 1):
-                    record = _record(value, f"{member.name} #{place}")
-                    is_known = is_known or record is not None
-                    unknown += [] if record else [f"{member.name} #{place}"]
-                    if not is_known and len(unknown) > limits.IMPORT_PROBLEMS:
-                        raise ExportError(Cause.NOT_AN_EXPORT)
-                    if is_known:
-                        yield from (Problem(Cause.BAD_CHAT, name) for name in unknown)
-                        unknown.clear()
-                        yield from [record] if record else []
-            except (ExportError, *_BROKEN_ZIP) as error:
-                cause = error.cause if isinstance(error, ExportError) else Cause.DAMAGED
-                if len(self._chats) == 1:
-                    raise ExportError(cause) from None
-                is_known = is_known or cause is Cause.DAMAGED
-                yield Problem(cause, member.name)  # the other shards still come in
-            self._done_bytes += member.size
-        if unknown and not is_known:
-            raise ExportError(Cause.NOT_AN_EXPORT)
-        yield from (
-            Problem(Cause.MISSING_SHARD, name) for name in self._missing_shards()
-        )
+        """Problems wait until something says that this is an export at all."""
+        records, held = self._records(), []
+        for record in records:
+            held.append(record)
+            if not (isinstance(record, Problem) and record.cause in _FOREIGN):
+                break
+            if len(held) > limits.IMPORT_PROBLEMS:
+                raise ExportError(Cause.NOT_AN_EXPORT)
+        else:
+            if held:
+                raise ExportError(Cause.NOT_AN_EXPORT)
+        yield from held
+        yield from records
 
     def file(self, key: str) -> bytes | None:
         """None if the export does not hold it, or it is too large for an upload."""
-        member = self._by_name.get(key)
+        member = self._by_key.get(key)
         if member and member.size <= limits.FILE_BYTES:
-            with suppress(*_BROKEN_ZIP), member.open() as file:
+            with suppress(*BROKEN_ZIP), member.open() as file:
                 return file.read(limits.FILE_BYTES)
         return None
 
-    def _members(self) -> Iterator[_Member]:
-        path = self._path
-        self._is_archive = path.is_dir() or _starts_as_zip(path)
-        if path.is_dir():
-            yield from map(_on_disk, sorted(p for p in path.rglob("*") if p.is_file()))
-        elif self._is_archive:
-            yield from self._in_zip()
-        else:
-            yield _on_disk(path)
+    def name_of(self, key: str) -> str:
+        """ChatGPT puts a file's name after its id, or else in a list of its own."""
+        name = self._by_key[key].name if key in self._by_key else ""
+        own = name.removeprefix(f"{key}-") if name.startswith(f"{key}-") else ""
+        return text(self._asset_names, name).rpartition("/")[2] or own
 
-    def _in_zip(self) -> Iterator[_Member]:
-        try:
-            archive = self._closing.enter_context(zipfile.ZipFile(self._path))
-        except _BROKEN_ZIP:
-            raise ExportError(Cause.DAMAGED) from None
-        for it in archive.infolist():
-            if it.flag_bits & 1:
-                raise ExportError(Cause.LOCKED)
-            name = PurePosixPath(it.filename.replace("\\", "/")).name
-            if not (it.is_dir() or name.startswith("._")):  # those are macOS's own
-                yield _Member(
-                    name, it.file_size, it.compress_size, partial(archive.open, it)
-                )
+    def _records(self) -> Iterator[Record]:
+        for member in self._json_files:
+            try:
+                yield from self._records_in(member)
+            except (ExportError, *BROKEN_ZIP) as error:
+                cause = error.cause if isinstance(error, ExportError) else Cause.DAMAGED
+                if len(self._json_files) == 1:
+                    raise ExportError(cause) from None
+                yield Problem(cause, member.name)  # the other shards still come in
+            self._done_bytes += member.size
+        shards = inner(self._small_json("export_manifest.json"), "logical_files")
+        for name in texts(inner(shards, "conversations.json"), "files"):
+            if name.rpartition("/")[2] not in self._by_key:
+                yield Problem(Cause.MISSING_SHARD, name)
 
-    def _missing_shards(self) -> list[str]:
-        with suppress(ValueError, AttributeError):
-            manifest = json.loads(self.file("export_manifest.json") or "{}")
-            shards = inner(inner(manifest, "logical_files"), "conversations.json")
-            return [
-                name for name in texts(shards, "files") if name not in self._by_name
-            ]
-        return []
+    def _records_in(self, member: Member) -> Iterator[Record]:
+        self._current = JsonFile(member.open)
+        for place, value in enumerate(self._current.records(), 1):
+            yield _record(value, f"{member.name} #{place}")
 
+    @cached_property
+    def _asset_names(self) -> Json:
+        return self._small_json("conversation_asset_file_names.json")
 
-def _starts_as_zip(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(2) == b"PK"
-
-
-def _on_disk(path: Path) -> _Member:
-    def open_() -> IO[bytes]:
-        return path.open("rb")
-
-    return _Member(path.name, path.stat().st_size, path.stat().st_size, open_)
+    def _small_json(self, name: str) -> Json:
+        with suppress(ValueError, RecursionError):
+            if isinstance(value := json.loads(self.file(name) or "{}"), dict):
+                return value
+        return {}
 
 
 def _key_of(name: str) -> str:
@@ -149,35 +112,16 @@ def _key_of(name: str) -> str:
     return asset[0] if asset else name
 
 
-def _chat_files(members: list[_Member]) -> list[_Member]:
-    """Projects come first, so that their chats find them."""
-    usual = [it for it in members if _USUAL_NAME.fullmatch(it.name)]
-    any_json = [
-        it for it in members if it.name.endswith((".json", ".jsonl", ".ndjson"))
-    ]
-    if not (usual or any_json):
-        has_zips = any(it.name.endswith(".zip") for it in members)
-        raise ExportError(Cause.ZIP_IN_ZIP if has_zips else Cause.NOT_AN_EXPORT)
-    return sorted(
-        usual or any_json, key=lambda it: (it.name != "projects.json", it.name)
-    )
-
-
-def _record(value: Any, place: str) -> Record | None:
+def _record(value: Any, place: str) -> Record:
+    if isinstance(value, Head):
+        return holdfast.preferences(value.fields)
     if not isinstance(value, dict):
-        return None
+        return Problem(Cause.NOT_A_CHAT, place)
     if "data_files" in value:
         raise ExportError(Cause.MANIFEST)
-    if value.get("conversations") == []:
-        return _head(value)
+    name = text(value, "title", "name") or place
     try:
-        return formats.read(value)
+        return formats.read(value) or Problem(Cause.NOT_A_CHAT, name)
     except Exception as error:  # whatever one chat holds, the rest come in
         logger.info("a chat could not be read", extra={"error": type(error).__name__})
-        return Problem(Cause.BAD_CHAT, text(value, "title", "name") or place)
-
-
-def _head(head: Json) -> Record:
-    if number(head, "version") > FORMAT_VERSION:
-        raise ExportError(Cause.LATER_RELEASE)
-    return holdfast.preferences(head)
+        return Problem(Cause.BAD_CHAT, name)

@@ -14,13 +14,15 @@ class Cause(StrEnum):
 
     NOT_AN_EXPORT = auto()
     MANIFEST = auto()
-    ZIP_IN_ZIP = auto()
+    NOT_UTF8 = auto()
     LOCKED = auto()
     DAMAGED = auto()
     UNPACKS_TOO_FAR = auto()
     CHAT_TOO_LARGE = auto()
     MISSING_SHARD = auto()
     BAD_CHAT = auto()
+    NOT_A_CHAT = auto()
+    TOO_MANY_PROJECTS = auto()
     LATER_RELEASE = auto()
     CRASHED = auto()
 
@@ -68,6 +70,7 @@ class Folder:
     model: str = ""
     tools: Sequence[str] = ()
     group: str = ""
+    is_optional: bool = False  # if it is not there, it is not made
 
 
 @dataclass(frozen=True)

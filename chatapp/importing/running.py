@@ -1,4 +1,4 @@
-"""Running an import, or undoing one. Never in a process that serves."""
+"""Running an import. Never in a process that serves."""
 
 import logging
 import time
@@ -6,15 +6,14 @@ from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
-from django.db import DataError, IntegrityError
+from django.db import InterfaceError, OperationalError
 from django.utils import timezone, translation
+from filelock import FileLock
 
 from chatapp import limits
-from chatapp.chat import deletion, files
-from chatapp.connections import taking_turns
 from chatapp.importing.files import Files
-from chatapp.importing.models import Import, ImportedChat, State
-from chatapp.importing.reading import Export
+from chatapp.importing.models import Import, State, folder
+from chatapp.importing.reading import Export, open_export
 from chatapp.importing.records import (
     Cause,
     Chat,
@@ -32,6 +31,15 @@ _PROGRESS = (
     *("position", "percent", "lost_files", "problems", "cause", "state"),
     *map(str, Outcome),
 )
+_NO_FAULT_OF_A_CHAT = (OperationalError, InterfaceError, OSError)
+
+
+def turn_of(owner_id: int) -> FileLock:
+    """Two imports of one user at once would both add what they have in common.
+
+    It is a file's, since reading an attachment gives the database's connection back.
+    """
+    return FileLock(folder() / f"{owner_id}.lock")
 
 
 def run_import(
@@ -39,41 +47,38 @@ def run_import(
 ) -> None:
     """From where it had got to. What has come in stays, however it ends."""
     try:
-        with Export(path) as export, translation.override(run.owner.language or "en"):
-            kept_files = Files(run.owner, export)
-            kept_files.lost, saved_at = run.lost_files, time.monotonic()
-            store = Store(run, kept_files)
-            for record in islice(export.records(), run.position, None):
-                _take(run, store, record)
-                run.position += 1
-                run.percent, run.lost_files = export.percent, kept_files.lost
-                if time.monotonic() - saved_at > limits.IMPORT_PROGRESS_SECONDS:
-                    _save(run)
-                    on_progress(run)
-                    saved_at = time.monotonic()
+        language = translation.override(run.owner.language or "en")
+        with open_export(path, folder()) as export, language:
+            _take_all(run, export, on_progress)
     except ExportError as error:
         run.cause = error.cause
     except MemoryError:
         run.cause = Cause.CHAT_TOO_LARGE
     run.state, run.percent = State.ENDED, 100
-    _save(run)
+    save_progress(run)
 
 
-def undo(run: Import) -> None:
-    """Whatever the user has built on since then stays, with all that it needs."""
-    for added_id in list(run.chats.values_list("id", flat=True)):
-        rows = run.chats.select_related("conversation")
-        if added := rows.filter(id=added_id).first():
-            with taking_turns():
-                _take_back(added)
-    owner, made = run.owner, run.made
-    for project in owner.projects.filter(id__in=made.get("projects", ()), chats=None):
-        deletion.delete_project(project)
-    owner.saved_prompts.filter(id__in=made.get("prompts", ())).delete()
-    if owner.instructions in made.get("instructions", ()):
-        owner.instructions = ""
-        owner.save(update_fields=["instructions"])
-    run.delete()
+def save_progress(run: Import) -> bool:
+    """False if its row has gone, as it does with its user's account."""
+    fields = {name: getattr(run, name) for name in _PROGRESS}
+    row = Import.objects.filter(id=run.id)
+    return bool(row.update(**fields, changed_at=timezone.now()))
+
+
+def _take_all(
+    run: Import, export: Export, on_progress: Callable[[Import], None]
+) -> None:
+    files = Files(run.owner, export)
+    store, files.lost, saved_at = Store(run, files), run.lost_files, time.monotonic()
+    for record in islice(export.records(), run.position, None):
+        _take(run, store, record)
+        run.position += 1
+        run.percent, run.lost_files = export.percent, files.lost
+        if time.monotonic() - saved_at >= limits.IMPORT_PROGRESS_SECONDS:
+            if not save_progress(run):
+                return
+            on_progress(run)
+            saved_at = time.monotonic()
 
 
 def _take(run: Import, store: Store, record: Record) -> None:
@@ -87,40 +92,15 @@ def _take(run: Import, store: Store, record: Record) -> None:
                 store.preferences(record)
             case Problem():
                 _count(run, Outcome.FAILED)
-                if len(run.problems) < limits.IMPORT_PROBLEMS:
-                    run.problems.append(
-                        [record.cause, record.name[: limits.TITLE_CHARS]]
-                    )
-    except (DataError, IntegrityError, ValueError, TypeError, OverflowError) as error:
-        logger.warning(
-            "a chat could not be stored", extra={"error": type(error).__name__}
-        )
-        name = getattr(record, "title", "") or f"#{run.position + 1}"
-        _take(run, store, Problem(Cause.BAD_CHAT, name))
+                run.add_problem(record.cause, record.name)
+    except _NO_FAULT_OF_A_CHAT:
+        raise
+    except Exception as error:  # whatever one chat holds, the rest come in
+        facts = {"error": type(error).__name__}
+        logger.warning("a chat could not be stored", extra=facts)
+        name = getattr(record, "title", "") or getattr(record, "name", "")
+        _take(run, store, Problem(Cause.BAD_CHAT, name or f"#{run.position + 1}"))
 
 
 def _count(run: Import, outcome: Outcome) -> None:
     setattr(run, outcome, getattr(run, outcome) + 1)
-
-
-def _save(run: Import) -> None:
-    """Its row has gone if its user's account has."""
-    fields = {name: getattr(run, name) for name in _PROGRESS}
-    if not Import.objects.filter(id=run.id).update(**fields, changed_at=timezone.now()):
-        raise Import.DoesNotExist
-
-
-def _take_back(added: ImportedChat) -> None:
-    chat, own = added.conversation, set(added.message_ids.values())
-    ids = set(chat.messages.values_list("id", flat=True))
-    if ids == own:
-        deletion.delete(chat)
-    elif own == {id_ for id_ in ids if id_ >= min(own)}:  # an earlier import's chat
-        messages = chat.messages.filter(id__gte=min(own))
-        files.drop_if_unused(
-            filter(None, messages.values_list("attachments", flat=True))
-        )
-        messages.delete()
-        chat.kept_answer = None
-        chat.save(update_fields=["kept_answer"])
-        added.delete()

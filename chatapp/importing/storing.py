@@ -19,11 +19,12 @@ from chatapp.chat import index, turns
 from chatapp.chat.ending import status_for
 from chatapp.chat.entry_text import EntryText, entry_text
 from chatapp.chat.models import Call, Conversation, Message, Role
+from chatapp.chat.tree import Tree
 from chatapp.connections import taking_turns
 from chatapp.importing.files import Files, id_for
 from chatapp.importing.formats import holdfast
 from chatapp.importing.models import Import, ImportedChat
-from chatapp.importing.records import Chat, Entry, Folder, Preferences
+from chatapp.importing.records import Cause, Chat, Entry, Folder, Preferences
 from chatapp.projects.models import Project
 from streaming import codec
 from streaming.deltas import Content, Given, LeftOut, Picture, text_of
@@ -54,16 +55,19 @@ class Store:
         for name, text in given.prompts[: limits.SAVED_PROMPTS]:
             fields = {"name": name[: limits.SAVED_PROMPT_NAME_CHARS], "text": text}
             if not owner.saved_prompts.filter(**fields).exists():
-                self._note("prompts", str(id_ := uuid4()))
-                owner.saved_prompts.create(id=id_, **fields)
+                self._note("prompts", list(fields.values()))
+                owner.saved_prompts.create(**fields)
 
-    def project(self, folder: Folder, first_title: str = "") -> Project:
+    def project(self, folder: Folder, first_title: str = "") -> Project | None:
         id_ = id_for(self._owner, folder.key)
-        own = self._owner.projects.filter(id__in=[id_, *_own_id(folder.key)])
-        project = own.first() or self._new_project(id_, folder, first_title)
-        if str(project.id) in self._run.made.get("projects", ()):
+        usable = Project.objects.open_to(self._owner.id)
+        project = usable.filter(id__in=[id_, *_own_id(folder.key)]).first()
+        if not (project or folder.is_optional):
+            project = self._new_project(id_, folder, first_title)
+        if project and str(project.id) in self._run.made.get("projects", ()):
             for file in folder.files[: limits.PROJECT_FILES]:
                 project.files.add(self._files.store(file))
+            self._files.lost += len(folder.files[limits.PROJECT_FILES :])
         return project
 
     def chat(self, chat: Chat) -> Outcome:
@@ -81,9 +85,14 @@ class Store:
         added = next(begun, None)
         if not (new or added):
             return Outcome.ALREADY_THERE
-        added = added or ImportedChat(conversation_id=id_, **place)
-        conversation = Conversation.objects.filter(id=id_).first()
-        conversation = conversation or self._new_chat(id_, chat)
+        there = Conversation.objects.filter(id=id_).first() if earlier else None
+        conversation = there or self._new_chat(id_, chat)
+        added = added or ImportedChat(
+            conversation_id=id_,
+            kept_before=conversation.kept_answer,
+            active_before=conversation.active_at,
+            **place,
+        )
         for start in range(0, len(new), limits.IMPORTED_PER_WRITE):
             some = new[start : start + limits.IMPORTED_PER_WRITE]
             prepared = [self._prepared(entry, conversation) for entry in some]
@@ -93,8 +102,13 @@ class Store:
                     _finish(conversation, chat, ids)
         return Outcome.IMPORTED
 
-    def _new_project(self, id_: UUID, folder: Folder, first_title: str) -> Project:
+    def _new_project(
+        self, id_: UUID, folder: Folder, first_title: str
+    ) -> Project | None:
         name = folder.name or gettext("Folder of “%s”") % first_title[:40]
+        if self._owner.projects.count() >= limits.PROJECTS:
+            self._run.add_problem(Cause.TOO_MANY_PROJECTS, name)
+            return None
         project = Project(
             id=id_,
             owner=self._owner,
@@ -104,7 +118,7 @@ class Store:
             tools=list(folder.tools),
             group=self._owner.groups.filter(name=folder.group).first(),
             created_at=folder.created_at or timezone.now(),
-            changed_at=timezone.now(),
+            changed_at=self._run.created_at,  # so undoing knows if it is untouched
         )
         self._note("projects", str(id_))
         _insert(project)
@@ -186,10 +200,11 @@ class Store:
         index.add_imported(conversation, texts, with_title=is_new)
         added.save()
 
-    def _note(self, kind: str, made: str) -> None:
+    def _note(self, kind: str, made: object) -> None:
         """Before it is made, so that no crash leaves something that undoing misses."""
-        self._run.made.setdefault(kind, []).append(made)
-        Import.objects.filter(id=self._run.id).update(made=self._run.made)
+        if made not in self._run.made.setdefault(kind, []):
+            self._run.made[kind].append(made)
+            Import.objects.filter(id=self._run.id).update(made=self._run.made)
 
 
 class _Prepared(NamedTuple):
@@ -211,13 +226,17 @@ def _finish(conversation: Conversation, chat: Chat, ids: dict[str, int]) -> None
     ):
         changes["kept_answer"] = shown
     Conversation.objects.filter(id=conversation.id).update(**changes)
-    for text in chat.queued if chat.queued and not conversation.queued.exists() else ():
-        conversation.queued.create(
-            after_id=max(ids.values()),
-            text=text,
-            refusal=IMPORTED,
-            **dict.fromkeys(["request_id", "request_key"], uuid4()),
-        )
+    if chat.queued and not conversation.queued.exists():
+        last_shown = Tree(conversation).newest_under(shown)
+        assert last_shown
+        for text in chat.queued[: limits.QUEUED_PER_CHAT]:
+            conversation.queued.create(
+                after_id=last_shown,
+                text=text,
+                refusal=IMPORTED,
+                request_id=uuid4(),
+                request_key=uuid4(),
+            )
 
 
 def _insert(row: models.Model) -> None:

@@ -5,8 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from chatapp import limits
 from chatapp.importing.records import Cause, Entry, ExportError
 from streaming.deltas import Content, Reasoning, Source, Text, fold, sources_of
+from streaming.fences import code_block
+from streaming.reasons import Reason
 from streaming.sourcing import tidy_source
 
 
@@ -15,7 +18,7 @@ class Parts:
 
     def __init__(self) -> None:
         self._parts: list[Content] = []
-        self._sources: list[Source] = []
+        self._sources: dict[Source, None] = {}  # each once, in order
         self._numbers: dict[str, int] = {}
         self._text_chars = 0
 
@@ -38,10 +41,18 @@ class Parts:
             self._text_chars += len(part.text)
         return start
 
+    def add_step(self, words: str) -> None:
+        """A tool's call or result, which no model here could take up again."""
+        if words.strip():
+            kept = words[: limits.IMPORTED_STEP_CHARS]
+            self.add(
+                Reasoning(code_block(kept if kept == words else f"{kept}…", "text"))
+            )
+
     def cite(self, url: str, title: str, at: int | None = None) -> None:
         if url:
             number = self._numbers.setdefault(url, len(self._numbers) + 1)
-            self._sources.append(replace(tidy_source(number, url, title), at=at))
+            self._sources[replace(tidy_source(number, url, title), at=at)] = None
 
     def extend(self, content: list[Content]) -> None:
         """With a later step's whole content."""
@@ -87,6 +98,8 @@ def tidied(nodes: Iterable[Entry], shown: str) -> tuple[list[Entry], str | None]
         node.parent = became.get(node.parent)
         became[node.key] = node.parent
         if node.content or node.files or node.reason:
+            if not node.created_at and node.parent:
+                node.created_at = kept[node.parent].created_at
             became[node.key], kept[node.key] = node.key, node
     shown_key = became.get(shown)
 
@@ -97,8 +110,10 @@ def tidied(nodes: Iterable[Entry], shown: str) -> tuple[list[Entry], str | None]
         node.parent = became.get(node.parent)
         before = kept.get(node.parent or "")
         if before and before.is_answer and node.is_answer and is_only_child:
-            steps[before.key].append(kept.pop(node.key))
-            became[node.key] = before.key
+            last = (steps.get(before.key) or [before])[-1]
+            if last.reason != Reason.LENGTH:  # or this one is its continuation
+                steps[before.key].append(kept.pop(node.key))
+                became[node.key] = before.key
     for key, later in steps.items():
         _join(kept[key], later)
     return list(kept.values()), became.get(shown_key)

@@ -4,12 +4,20 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
+from decimal import Decimal
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
+_Number = int | float | Decimal
 _LATEST = datetime(2100, 1, 1, tzinfo=UTC).timestamp()
+
+
+class Head(NamedTuple):
+    """What an object that wraps the chats has besides them."""
+
+    fields: Json
 
 
 def text(parent: Json, *names: str) -> str:
@@ -33,7 +41,7 @@ def texts(parent: Json, name: str) -> list[str]:
 
 def number(parent: Json, name: str) -> int:
     value = parent.get(name)
-    return int(value) if isinstance(value, int | float) and 0 < value < 2**31 else 0
+    return int(value) if isinstance(value, _Number) and 0 < value < 2**31 else 0
 
 
 def moment(value: object) -> datetime | None:
@@ -43,10 +51,15 @@ def moment(value: object) -> datetime | None:
             at = datetime.fromisoformat(value)
             at = at if at.tzinfo else at.replace(tzinfo=UTC)
             return at if 0 < at.timestamp() < _LATEST else None
-        if isinstance(value, int | float):
-            in_range = (s for n in range(4) if 0 < (s := value / 1000**n) < _LATEST)
+        if isinstance(value, _Number):
+            scaled = (float(value) / 1000**n for n in range(4))
+            in_range = (seconds for seconds in scaled if 0 < seconds < _LATEST)
             return next((datetime.fromtimestamp(s, UTC) for s in in_range), None)
     return None
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, default=float, ensure_ascii=False)
 
 
 def digest(values: Iterable[object]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from django.conf import settings
 from django.utils.text import format_lazy
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -20,15 +21,18 @@ CAUSES = {
         "This file is a manifest: it only lists download links. "
         "Download the zips that it names, and import those."
     ),
-    Cause.ZIP_IN_ZIP: _(
-        "This zip holds other zips. Unpack it, and import the one with the chats."
+    Cause.NOT_UTF8: _(
+        "This file is not in UTF-8. Choose the file as the product gave it to you."
     ),
-    Cause.LOCKED: _("This zip has a password. Unpack it, and import its JSON file."),
+    Cause.LOCKED: _(
+        "This zip has a password, or an unusual compression. "
+        "Unpack it, and import its JSON file."
+    ),
     Cause.DAMAGED: _("The file is damaged or cut short. Download it again."),
     Cause.UNPACKS_TOO_FAR: format_lazy(
         _(
-            "Its chats are too large: the limit is {} GB unpacked, "
-            "and {} times their packed size."
+            "It unpacks past the limit, which is {} GB of JSON, "
+            "or {} times its packed size."
         ),
         limits.IMPORTED_JSON_BYTES // 1024 // MIB,
         limits.IMPORT_RATIO,
@@ -39,6 +43,10 @@ CAUSES = {
     ),
     Cause.MISSING_SHARD: _("The export names this file, but does not hold it."),
     Cause.BAD_CHAT: _("It could not be read as a chat."),
+    Cause.NOT_A_CHAT: _(
+        "This is not a chat of ChatGPT, Claude, Open WebUI or Holdfast."
+    ),
+    Cause.TOO_MANY_PROJECTS: _("It did not become a project, since you have too many."),
     Cause.LATER_RELEASE: _(
         "A newer version of Holdfast made this file. Upgrade first."
     ),
@@ -54,6 +62,14 @@ def counts(run: Import) -> str:
 
 
 def notes(run: Import) -> Iterator[str]:
+    if projects := run.made.get("projects"):
+        yield gettext("New projects: %d.") % len(projects)
+    if run.imported and settings.RETENTION_DAYS:
+        warning = gettext(
+            "Imported chats keep their dates, and this site deletes a chat "
+            "after this many days without a message: %d."
+        )
+        yield warning % settings.RETENTION_DAYS
     if run.skipped:
         yield gettext("Chats are skipped if they have no words.")
     if run.lost_files:

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from chatapp import limits
 from chatapp.chat import deletion, index
+from chatapp.importing import uploads
 from chatapp.live.database import Database
 from streaming import limits as stream_limits
 
@@ -23,6 +24,12 @@ async def delete_old_chats(database: Database, days: int) -> None:
         if deleted:
             logger.info("old chats were deleted", extra={"chats": deleted})
         await asyncio.sleep(limits.RETENTION_SWEEP_SECONDS)
+
+
+async def drop_abandoned_uploads(database: Database) -> None:
+    while True:
+        await asyncio.sleep(limits.IMPORT_ABANDONED_SECONDS)
+        await database.run_with_retry(uploads.drop_abandoned)
 
 
 async def index_long_messages(looking: Database, working: Database) -> None:

@@ -9,7 +9,6 @@ from django.db import transaction
 from chatapp import limits
 from chatapp.importing import worker
 from chatapp.importing.models import Import, State
-from chatapp.importing.records import Cause
 from chatapp.jobs import queue
 from chatapp.jobs.models import Job
 from chatapp.live.database import Database
@@ -42,6 +41,4 @@ def _finish(job: Job, has_failed: bool) -> None:
     if is_unfinished and not has_failed:  # Undo was pressed in this very moment
         queue.renew(job, 0)
     elif queue.finish(job) and run and is_unfinished:
-        run.state, run.cause = State.ENDED, Cause.CRASHED
-        run.save()
-        run.upload.unlink(missing_ok=True)
+        run.give_up()

@@ -141,6 +141,7 @@ class Runtime:
         yield Sweeper(self._rounds, self._runners).run
         yield partial(self.tails.watch, self._runners, is_hinted=bool(self._hints))
         yield partial(chores.index_long_messages, self._rounds, self._chores)
+        yield partial(chores.drop_abandoned_uploads, self._chores)
         if settings.RETENTION_DAYS:
             yield partial(
                 chores.delete_old_chats, self._chores, settings.RETENTION_DAYS

@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
 
 from chatapp.accounts.models import User
+from chatapp.catalog.menu import IMPORTED
 from chatapp.chat.models import Message, Rating, Status
 from chatapp.review import access, totals
 from chatapp.review.charts import Chart, chart
@@ -175,7 +176,7 @@ def _ratings(days: Sequence[date]) -> list[tuple[str, Figures]]:
     """By model. They are kept with the answers, so a deleted chat's are gone."""
     rated = Message.objects.filter(
         rating__gt="", created_at__range=totals.span(days[0], days[-1])
-    )
+    ).exclude(model__startswith=f"{IMPORTED}:")
     by_model: dict[str, Figures] = defaultdict(Counter)
     for model, rating, count in rated.values_list("model", "rating").annotate(
         n=Count("*")

@@ -1,7 +1,6 @@
 """A user's own account: allowance, privacy, and the way out."""
 
 from typing import Any
-from uuid import uuid4
 
 from allauth.socialaccount.models import SocialAccount
 from django import forms
@@ -18,7 +17,6 @@ from chatapp.accounts.models import User
 from chatapp.accounts.repeats import once_per_form_despite_sign_out
 from chatapp.accounts.views import may_lead_to_sign_on
 from chatapp.chat import deletion
-from chatapp.limits import IMPORT_PIECE_BYTES
 from chatapp.spending import allowances
 from chatapp.web import errors, imports
 from chatapp.web.access import user_of
@@ -65,9 +63,7 @@ def data(request: HttpRequest) -> HttpResponse:
     context = {
         "scope": settings.REVIEW_SCOPE,
         "retention_days": settings.RETENTION_DAYS,
-        "imports": imports.listed_for(user_of(request)),
-        "new_id": uuid4(),
-        "piece_bytes": IMPORT_PIECE_BYTES,
+        **imports.context_for(user_of(request)),
     }
     return render(request, "settings/data.html", context)
 

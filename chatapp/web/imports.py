@@ -1,16 +1,13 @@
 """Uploading an export, in pieces, and undoing an import."""
 
-from datetime import timedelta
+import logging
 from typing import NamedTuple
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.core.files.uploadedfile import UploadedFile
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.utils.text import format_lazy
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.cache import never_cache
@@ -18,16 +15,16 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from chatapp import limits
 from chatapp.accounts.models import User
-from chatapp.importing import wording
-from chatapp.importing.models import JOB, Import, State
+from chatapp.importing import uploads, wording
+from chatapp.importing.models import Import, State
 from chatapp.importing.records import Cause
-from chatapp.jobs import queue
 from chatapp.live.application import runtime_of
 from chatapp.web.access import user_of
 from chatapp.web.forms import first_error
-from chatapp.web.wording import OUT_OF_DATE
+from chatapp.web.page import script_config
 from streaming.limits import MIB
-from streaming.text import storable
+
+logger = logging.getLogger(__name__)
 
 _TOO_LARGE = format_lazy(
     gettext_lazy(
@@ -37,7 +34,8 @@ _TOO_LARGE = format_lazy(
     limits.IMPORT_UPLOAD_BYTES // 1024 // MIB,
 )
 _CHOOSE = gettext_lazy("Choose a file first.")
-_LISTED = 20
+_NO_ROOM = gettext_lazy("The server could not store the file. Tell an admin.")
+_LISTED = 50
 
 
 class Listed(NamedTuple):
@@ -46,6 +44,7 @@ class Listed(NamedTuple):
     counts: str
     problem: str
     notes: list[str]
+    can_be_undone: bool
 
 
 class PieceForm(forms.Form):
@@ -60,15 +59,24 @@ class PieceForm(forms.Form):
     offset = forms.IntegerField(required=False, min_value=0)
     size = forms.IntegerField(
         required=False,
+        min_value=0,
         max_value=limits.IMPORT_UPLOAD_BYTES,
         error_messages={"max_value": _TOO_LARGE},
     )
 
 
-def listed_for(user: User) -> list[Listed]:
-    return [
-        _listed(run) for run in user.imports.exclude(state=State.UPLOADING)[:_LISTED]
-    ]
+def context_for(user: User) -> dict[str, object]:
+    """For the Data settings."""
+    runs = user.imports.exclude(state=State.UPLOADING)[:_LISTED]
+    listed = [*map(_listed, runs)]
+    return {
+        "imports": listed,
+        "is_importing": any(it.is_working for it in listed),
+        "new_id": uuid4(),
+        "piece_bytes": limits.IMPORT_PIECE_BYTES,
+        "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
+        "config": script_config(),
+    }
 
 
 def _listed(run: Import) -> Listed:
@@ -76,32 +84,29 @@ def _listed(run: Import) -> Listed:
     cause = run.cause or (Cause.CRASHED if run.state != State.ENDED else "")
     problem = str(wording.CAUSES[Cause(cause)]) if cause and not is_working else ""
     counts = wording.counts(run) if run.position or not problem else ""
-    return Listed(run, is_working, counts, problem, list(wording.notes(run)))
+    can_be_undone = not is_working and bool(run.made or run.chats.exists())
+    notes = [] if is_working else list(wording.notes(run))
+    return Listed(run, is_working, counts, problem, notes, can_be_undone)
 
 
 @require_POST
 def upload(request: HttpRequest, import_id: UUID) -> HttpResponse:
-    """Its id is chosen with the form, so a piece that comes twice changes nothing."""
-    form, user = PieceForm(request.POST, request.FILES), user_of(request)
+    form = PieceForm(request.POST, request.FILES)
     if not form.is_valid():
         return _refusal(request, first_error(form))
-    piece, offset = form.cleaned_data["file"], form.cleaned_data["offset"] or 0
-    if not Import.objects.filter(id=import_id).exists():
-        try:
-            _begin(user, import_id, piece)
-        except ValidationError as error:
-            return _refusal(request, str(error.message))
-    run = get_object_or_404(user.imports, id=import_id)
-    if run.state == State.UPLOADING:
-        if offset > run.upload.stat().st_size:
-            return _refusal(request, str(OUT_OF_DATE))
-        with run.upload.open("r+b") as file:
-            file.seek(offset)
-            file.writelines(piece.chunks())
-            if file.tell() < (form.cleaned_data["size"] or 0):
-                return HttpResponse(status=204)
-            file.truncate()
-        _hand_over(request, run, State.UPLOADING, State.RUNNING)
+    piece, offset, size = map(form.cleaned_data.__getitem__, ["file", "offset", "size"])
+    try:
+        is_whole = uploads.take_piece(
+            user_of(request), import_id, piece, offset or 0, size or piece.size
+        )
+    except ValidationError as error:
+        return _refusal(request, str(error.message))
+    except OSError as error:
+        logger.error("an export could not be kept", extra={"error": error.strerror})
+        return _refusal(request, str(_NO_ROOM))
+    if not is_whole:
+        return HttpResponse(status=204)
+    runtime_of(request).look_for_imports()
     return redirect("settings-data")
 
 
@@ -114,32 +119,9 @@ def undo(request: HttpRequest, import_id: UUID) -> HttpResponse:
     if request.method == "GET":
         return render(request, "settings/undo_import.html", {"run": run})
     if not run.is_working:
-        _hand_over(request, run, run.state, State.UNDOING)
+        uploads.hand_over(run, State.UNDOING)
+        runtime_of(request).look_for_imports()
     return redirect("settings-data")
-
-
-def _begin(user: User, import_id: UUID, piece: "UploadedFile[bytes]") -> None:
-    if any(run.is_working for run in user.imports.exclude(state=State.ENDED)):
-        raise ValidationError(gettext("Wait until your other import has ended."))
-    opening = piece.read(1024).lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n")
-    if not opening.startswith((b"PK", b"[", b"{")):
-        raise ValidationError(wording.CAUSES[Cause.NOT_AN_EXPORT])
-    unfinished = Import.objects.filter(state=State.UPLOADING).exclude(id=import_id)
-    unfinished.filter(owner=user).delete()
-    unfinished.filter(created_at__lt=timezone.now() - timedelta(days=1)).delete()
-    name = storable(piece.name or "")[-limits.FILE_NAME_CHARS :]
-    run = Import(id=import_id, owner=user, name=name, state=State.UPLOADING)
-    run.upload.parent.mkdir(exist_ok=True)
-    run.upload.touch()
-    Import.objects.bulk_create([run], ignore_conflicts=True)
-
-
-def _hand_over(request: HttpRequest, run: Import, was: str, state: State) -> None:
-    with transaction.atomic():
-        row = Import.objects.filter(id=run.id, state=was)
-        if row.update(state=state, changed_at=timezone.now()):
-            queue.add(JOB, str(run.id), limits.IMPORT_ATTEMPTS)
-    runtime_of(request).look_for_imports()
 
 
 def _refusal(request: HttpRequest, advice: str) -> HttpResponse:

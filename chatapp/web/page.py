@@ -125,7 +125,7 @@ def following(
     return {
         "part_kinds": SHOWN_KINDS,
         "renderer": RENDERER_VERSION,
-        "config": _script_config() | sentences,
+        "config": script_config() | sentences,
         "notes": notes,
         "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
     }
@@ -153,7 +153,7 @@ def _withdrawal_notice(menu: Menu, model: str) -> list[str]:
     return [notice % model.partition(":")[2]]
 
 
-def _script_config() -> dict[str, object]:
+def script_config() -> dict[str, object]:
     return {
         "limits": stream_limits.BROWSER,
         "heartbeatMs": settings.TUNING.heartbeat_seconds * 1000,

@@ -13,7 +13,11 @@ from streaming.fences import code_block
 from streaming.reasons import Reason
 
 # A citation or a widget, in private-use characters or, in older chats, in brackets.
-_REFERENCE = re.compile("\ue200[^\ue200\ue201]*\ue201|【[^【】]*†[^【】]*】")
+_REFERENCE = re.compile(
+    "\ue200[^\ue200\ue201]*\ue201|【[^【】]*†[^【】]*】"
+    r"|(?:&#8203;)?:contentReference\[oaicite:\d+]\{index=\d+}"
+)
+_WRITING = re.compile(r"(?ms)^:::writing\{[^\n]*\n(.*?)\n:::$")  # around a draft
 _STRAY = re.compile("[\ue200-\ue206]")
 _CUT = {
     "interrupted": Reason.USER_CANCEL,
@@ -21,7 +25,6 @@ _CUT = {
     "content_filter": Reason.CONTENT_FILTER,
 }
 _NEVER_SHOWN = {"user_editable_context", "model_editable_context", "reasoning_recap"}
-_STEP_CHARS = 20_000  # of what a tool gave back
 
 
 def chat(record: Json) -> Chat:
@@ -115,8 +118,9 @@ def _add_cited(parts: Parts, words: str, facts: Json) -> None:
     }
     for old in objects(facts, "citations"):
         matched = words[number(old, "start_ix") : number(old, "end_ix")]
-        references.setdefault(matched, inner(old, "metadata"))
-    plain, done, places = "", 0, {}
+        if not _pages(references.get(matched, {})):
+            references[matched] = inner(old, "metadata")
+    words, plain, done, places = _WRITING.sub(r"\1", words), "", 0, {}
     for marker in _REFERENCE.finditer(words):
         plain += _STRAY.sub("", words[done : marker.start()])
         reference, done = references.get(marker[0], {}), marker.end()
@@ -138,6 +142,8 @@ def _add_cited(parts: Parts, words: str, facts: Json) -> None:
 def _pages(reference: Json) -> list[Json]:
     items = objects(reference, "items") + objects(reference, "sources")
     more = [page for item in items for page in objects(item, "supporting_websites")]
+    if reference.get("type") == "file":  # one of the user's own
+        return [{"url": text(reference, "name")}]
     return [page for page in (reference, *items, *more) if text(page, "url")]
 
 
@@ -159,18 +165,16 @@ def _add_step(parts: Parts, message: Json) -> None:
                     Text(code_block(written, language) if kind == "code" else written)
                 )
                 return
-    if words.strip():
-        cut = words if len(words) <= _STEP_CHARS else f"{words[:_STEP_CHARS]}…"
-        parts.add(Reasoning(code_block(cut, "text")))
+    parts.add_step(words)
 
 
 def _files(content: Json, facts: Json) -> list[File]:
     names = {text(it, "id"): text(it, "name") for it in objects(facts, "attachments")}
     for part in objects(content, "parts"):
         if part.get("content_type") == "image_asset_pointer":
-            names.setdefault(text(part, "asset_pointer").rpartition("//")[2], "picture")
+            names.setdefault(text(part, "asset_pointer").rpartition("//")[2], "")
+    for output in objects(inner(facts, "aggregate_result"), "messages"):  # a chart
+        names.setdefault(text(output, "image_url").rpartition("//")[2], "")
     return [
-        File(f"chatgpt:{id_}", name or id_, member=id_)
-        for id_, name in names.items()
-        if id_
+        File(f"chatgpt:{id_}", name, member=id_) for id_, name in names.items() if id_
     ]

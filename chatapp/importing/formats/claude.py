@@ -1,11 +1,19 @@
 """Claude's export. It names no models, and has only the text of files."""
 
-import json
 from pathlib import PurePosixPath
 
 from chatapp.importing.records import Cause, Chat, Entry, ExportError, File, Folder
 from chatapp.importing.trees import Parts, tidied
-from chatapp.importing.values import Json, digest, inner, moment, number, objects, text
+from chatapp.importing.values import (
+    Json,
+    as_json,
+    digest,
+    inner,
+    moment,
+    number,
+    objects,
+    text,
+)
 from streaming.deltas import Reasoning, Text
 from streaming.fences import code_block
 from streaming.reasons import Reason
@@ -16,6 +24,7 @@ _CUT = {
     "refusal": Reason.CONTENT_FILTER,
     "error": Reason.UPSTREAM_ERROR,
 }
+_PLACEHOLDER = "```\nThis block is not supported on your current device yet.\n```"
 
 
 def chat(record: Json) -> Chat:
@@ -59,35 +68,44 @@ def _entry(message: Json, place: int, model: str) -> Entry:
     if sender not in ("human", "assistant"):
         return entry
     blocks = objects(message, "content") or [
-        {"type": "text", "text": text(message, "text")}
+        {"type": "text", "text": text(message, "text").replace(_PLACEHOLDER, "")}
     ]
+    found = (page for block in blocks for page in objects(block, "content"))
+    titles = {text(page, "url"): text(page, "title") for page in found}
     for before, block in zip([{}, *blocks], blocks, strict=False):
         # A citation cuts an answer's text into blocks, even in the middle of a line.
         is_cited = bool(objects(before, "citations") or objects(block, "citations"))
         runs_on = is_cited and before.get("type") == "text"
-        _add_block(parts, block, runs_on=runs_on)
+        _add_block(parts, block, titles, runs_on=runs_on)
     entry.content, entry.files = parts.content, _files(message, key)
     if entry.is_answer:
         entry.model, entry.reason = model, _CUT.get(text(message, "stop_reason"), "")
     return entry
 
 
-def _add_block(parts: Parts, block: Json, *, runs_on: bool) -> None:
+def _add_block(
+    parts: Parts, block: Json, titles: dict[str, str], *, runs_on: bool
+) -> None:
     match block.get("type"):
         case "text" | "voice_note":
             words = text(block, "text")
             start = parts.add(Text(words), runs_on=runs_on)
             for citation in objects(block, "citations"):
                 page = inner(citation, "details") | citation
-                at = start + (number(citation, "end_index") or len(words))
-                parts.cite(text(page, "url"), text(page, "title"), at)
+                url, end = text(page, "url"), number(citation, "end_index")
+                at = start + min(end or len(words), len(words))
+                parts.cite(url, text(page, "title") or titles.get(url, ""), at)
         case "thinking":
-            parts.add(Reasoning(text(block, "thinking")))
+            summaries = (text(it, "summary") for it in objects(block, "summaries"))
+            parts.add(Reasoning(text(block, "thinking") or "\n\n".join(summaries)))
         case "tool_use":
-            parts.add(_use(block))
+            _add_use(parts, block)
+        case "tool_result":
+            results = (text(it, "title", "text") for it in objects(block, "content"))
+            parts.add_step("\n".join(results))
 
 
-def _use(block: Json) -> Text | Reasoning:
+def _add_use(parts: Parts, block: Json) -> None:
     """An artifact is a part of the answer. Other calls go with the reasoning."""
     given = inner(block, "input")
     written = text(given, "content", "file_text")
@@ -96,9 +114,9 @@ def _use(block: Json) -> Text | Reasoning:
         kind = (
             text(given, "language") or suffix or text(given, "type").rpartition("/")[2]
         )
-        return Text(code_block(written, kind.rpartition(".")[2]))
-    call = f"{text(block, 'name')} {json.dumps(given, ensure_ascii=False)}"
-    return Reasoning(code_block(call, "text"))
+        parts.add(Text(code_block(written, kind.rpartition(".")[2])))
+    else:
+        parts.add_step(f"{text(block, 'name')} {as_json(given)}")
 
 
 def _files(message: Json, key: str) -> list[File]:

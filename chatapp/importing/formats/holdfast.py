@@ -5,9 +5,27 @@ import re
 from dataclasses import asdict, replace
 from typing import Any
 
-from chatapp.importing.records import Chat, Entry, File, Folder, Preferences
+from chatapp.chat.export import FORMAT_VERSION
+from chatapp.importing.records import (
+    Cause,
+    Chat,
+    Entry,
+    ExportError,
+    File,
+    Folder,
+    Preferences,
+)
 from chatapp.importing.trees import in_order
-from chatapp.importing.values import Json, inner, moment, number, objects, text, texts
+from chatapp.importing.values import (
+    Json,
+    as_json,
+    inner,
+    moment,
+    number,
+    objects,
+    text,
+    texts,
+)
 from streaming import codec
 from streaming.deltas import (
     Content,
@@ -31,6 +49,8 @@ _SETTLED = {"done", "denied", "skipped", "cancelled", "unknown"}
 
 
 def preferences(head: Json) -> Preferences:
+    if number(head, "version") > FORMAT_VERSION:
+        raise ExportError(Cause.LATER_RELEASE)
     prompts = [(text(it, "name"), text(it, "text")) for it in objects(head, "prompts")]
     return Preferences(text(head, "instructions"), prompts)
 
@@ -49,9 +69,11 @@ def project(record: Json) -> Folder:
 
 
 def chat(record: Json) -> Chat:
+    record = json.loads(as_json(record))  # parts of it are stored as they are
     messages, folder = objects(record, "messages"), text(record, "project")
     schema = text(record, "schema")
-    json.loads(schema or "{}")  # every later question would fail on a broken one
+    if not isinstance(json.loads(schema or "{}"), dict | bool):
+        raise ExportError(Cause.BAD_CHAT)  # every later question would fail
     parameters = inner(record, "parameters").items()
     return Chat(
         PREFIX + text(record, "id"),
@@ -61,7 +83,8 @@ def chat(record: Json) -> Chat:
         moment(record.get("activeAt")),
         next((str(it["id"]) for it in messages if it.get("shown")), None),
         is_pinned=bool(record.get("pinned")),
-        folder=Folder(PREFIX + folder) if folder else None,
+        # A project that a colleague has shared is not in the export.
+        folder=Folder(PREFIX + folder, is_optional=True) if folder else None,
         setup={
             "instructions": text(record, "instructions"),
             "schema": schema,

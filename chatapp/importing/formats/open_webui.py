@@ -108,7 +108,7 @@ def _file(message_key: str, place: int, file: Json) -> File:
     stored, url = inner(file, "file"), text(file, "url")
     return File(
         f"open-webui:{digest([message_key, place, url])}",
-        text(file, "name") or text(stored, "filename") or "picture",
+        text(file, "name") or text(stored, "filename"),
         base64=url.partition(",")[2] if url.startswith("data:") else "",
         text=text(inner(stored, "data"), "content") or text(file, "content"),
     )

@@ -1,15 +1,15 @@
 from argparse import ArgumentParser
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
+from django.db import OperationalError
 
-from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.importing import running, wording
-from chatapp.importing.models import Import, State
+from chatapp.importing.models import Import, State, short_name
 from chatapp.importing.records import Cause
-from streaming.text import storable
 
 _PERCENT_STEP = 5  # between lines
 
@@ -26,16 +26,9 @@ class Command(BaseCommand):
             raise CommandError(f"There is no user named {user}.")
         if not file.exists():
             raise CommandError(f"There is no {file}.")
-        name = storable(file.name)[-limits.FILE_NAME_CHARS :]
-        run = owner.imports.create(name=name, state=State.RUNNING)
-        self._said = 0
-        try:
-            running.run_import(run, file, self._report)
-        except OSError as error:
-            raise CommandError(f"{error}. Run it again to add the rest.") from None
-        finally:
-            cut = Import.objects.filter(id=run.id, state=State.RUNNING)
-            cut.update(state=State.ENDED, cause=Cause.CRASHED)
+        with running.turn_of(owner.id):
+            run = owner.imports.create(name=short_name(file.name), state=State.RUNNING)
+            self._run(run, file)
         for note in wording.notes(run):
             # A chat's title is a stranger's text, and must not steer the terminal.
             self.stdout.write("".join(filter(str.isprintable, note)))
@@ -44,8 +37,22 @@ class Command(BaseCommand):
         if run.cause:
             raise CommandError(wording.CAUSES[Cause(run.cause)])
 
+    def _run(self, run: Import, file: Path) -> None:
+        self._said = 0
+        try:
+            running.run_import(run, file, self._report)
+        except KeyboardInterrupt:
+            run.cause = Cause.CRASHED
+        except (OSError, OperationalError) as error:
+            run.cause = Cause.CRASHED
+            self.stderr.write(str(error))
+        if run.state != State.ENDED:
+            run.state = State.ENDED
+            with suppress(OperationalError):
+                running.save_progress(run)
+
     def _report(self, run: Import) -> None:
         if run.percent >= self._said + _PERCENT_STEP:
             self._said = run.percent
-            self.stdout.write(f"{run.percent}%")
+            self.stdout.write(f"{run.percent}%: {wording.counts(run)}")
             self.stdout.flush()
