@@ -16,8 +16,10 @@ from httpx import AsyncClient, Response
 
 from bench import texts
 from bench.bystander.watch import Action
+from bench.exports import write_export
 from bench.mock_model import Call
 from bench.stage import Stage, Tab, require, until
+from chatapp.limits import IMPORT_PIECE_BYTES
 from tests.support.files import picture
 
 Row = Callable[[Stage, AsyncClient], Awaitable[Action]]
@@ -28,6 +30,7 @@ TABS, RESUMED_CHARS = 2, 200_000
 FENCE_CHARS, RELOADS, IMPATIENCE_SECONDS = 490_000, 2, 0.5
 TOOL_CHATS = 40
 HUGE_CHARS, CHINESE_CHARS = 990_000, 500_000
+IMPORTED_CHATS = 1000
 LONG_CHAT_TURNS, TURN_CHARS = 2500, 4000
 
 _LAST_WORDS = "That is all of it."
@@ -167,11 +170,30 @@ async def budget(stage: Stage, http: AsyncClient) -> Action:
     return _sending(stage, tab, "One more question.")
 
 
+async def importing(stage: Stage, http: AsyncClient) -> Action:
+    """From the upload's first piece until the last chat is in."""
+    write_export(export := io.BytesIO(), IMPORTED_CHATS)
+    return partial(_import, stage, http, export.getvalue())
+
+
+async def undoing(stage: Stage, http: AsyncClient) -> Action:
+    await (await importing(stage, http))()
+    imports = stage.tables.rows("importing.Import")
+
+    async def undo() -> None:
+        await http.post(f"/settings/data/imports/{imports.get().id}/undo/")
+        await until(lambda: not imports.exists())
+        chats = stage.tables.rows("chat.Conversation").filter(owner__username="heavy")
+        require(not chats.exists(), "chats outlived their import")
+
+    return undo
+
+
 ROWS: dict[str, Row] = {
     row.__name__.replace("_", "-"): row
     for row in (
         *(csv_signed_out, csv, long_file, images, resume_running, resume_ended),
-        *(reloads, silent_tools, huge_ending, chinese, budget),
+        *(reloads, silent_tools, huge_ending, chinese, budget, importing, undoing),
     )
 }
 
@@ -218,6 +240,18 @@ async def _answer(stage: Stage, tab: Tab, question: str) -> None:
         call = await stage.model.call_for(question)
         call.say(_LAST_WORDS)
         call.finish()
+
+
+async def _import(stage: Stage, http: AsyncClient, export: bytes) -> None:
+    path = f"/settings/data/imports/{uuid4()}/"
+    for offset in range(0, len(export), IMPORT_PIECE_BYTES):
+        piece = io.BytesIO(export[offset : offset + IMPORT_PIECE_BYTES])
+        place = {"offset": offset, "size": len(export)}
+        reply = await http.post(path, data=place, files={"file": ("a.zip", piece)})
+        require(not reply.is_error, f"a piece gave {reply.status_code}")
+    ended = stage.tables.rows("importing.Import").filter(state="ended")
+    await until(ended.exists)
+    require(ended.get().imported == IMPORTED_CHATS, "not every chat came in")
 
 
 async def _upload(http: AsyncClient, name: str, data: bytes) -> Response:

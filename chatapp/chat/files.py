@@ -30,8 +30,8 @@ def unused() -> QuerySet[Attachment]:
 
 def drop_if_unused(ids: Iterable[UUID]) -> None:
     """After the commit, since a long file goes in many transactions of its own."""
-    ids = list(ids)
-    transaction.on_commit(lambda: storing.discard(unused().filter(id__in=ids)))
+    if ids := list(ids):
+        transaction.on_commit(lambda: storing.discard(unused().filter(id__in=ids)))
 
 
 def _drop_abandoned(owner: User) -> None:

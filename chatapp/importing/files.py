@@ -7,13 +7,14 @@ from uuid import UUID, uuid5
 
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.translation import gettext
 
 from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.attachments import storing
 from chatapp.attachments.models import Attachment
 from chatapp.attachments.reading import read_upload
-from chatapp.attachments.results import CleanImage
+from chatapp.attachments.results import CleanImage, Gap
 from chatapp.chat.files import unused
 from chatapp.importing.formats import holdfast
 from chatapp.importing.reading import Export
@@ -53,7 +54,8 @@ class Files:
                 if data:
                     return self._keep(id_, its_name, data, file)
         self.lost += 1
-        return self._keep(id_, as_text, _LOST.format(name).encode(), file)
+        missing = gettext("%s (missing)") % name
+        return self._keep(id_, f"{missing}.txt", _LOST.format(name).encode(), file)
 
     def _bytes_of(self, file: File) -> bytes | None:
         with suppress(ValueError):
@@ -62,7 +64,11 @@ class Files:
 
     def _keep(self, id_: UUID, name: str, data: bytes, file: File) -> Attachment:
         upload = SimpleUploadedFile("upload", data)
-        content = read_upload(self._owner.id, name, upload, self._owner.language)
+        content = read_upload(self._owner.id, name, upload)
+        is_guessed = any(it.gap is Gap.GUESSED_ENCODING for it in content.caveats)
+        if is_guessed and file.text:  # its first reader knew the user's language
+            as_read = SimpleUploadedFile("upload", file.text.encode())
+            content = read_upload(self._owner.id, "as-read.txt", as_read)
         if isinstance(content, CleanImage) and _is_clean_already(file, data, content):
             content = content._replace(jpeg=data)  # each encoding would blur it more
         row = storing.keep(Attachment(id=id_, owner=self._owner), name, upload, content)

@@ -80,8 +80,9 @@ class Import(models.Model):
         return is_heard or Job.objects.filter(kind=JOB, subject=self.id).exists()
 
     def add_problem(self, cause: Cause, name: str) -> None:
-        if len(self.problems) < limits.IMPORT_PROBLEMS:
-            self.problems.append([cause, storable(name)[: limits.TITLE_CHARS]])
+        problem = [cause, storable(name)[: limits.TITLE_CHARS]]
+        if len(self.problems) < limits.IMPORT_PROBLEMS and problem not in self.problems:
+            self.problems.append(problem)
 
     def give_up(self) -> None:
         as_read = Import.objects.filter(id=self.id, state=self.state)

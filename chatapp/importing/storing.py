@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID, uuid4
 
 from django.db import models
@@ -218,14 +218,12 @@ def _finish(conversation: Conversation, chat: Chat, ids: dict[str, int]) -> None
     times: list[datetime | None] = [it.created_at for it in chat.entries]
     last = chat.active_at or max(filter(None, times), default=conversation.active_at)
     shown = ids.get(chat.shown or "")
-    changes: dict[str, Any] = {"active_at": max(last, conversation.active_at)}
-    # Unless it has been written in here since.
-    if (
-        last >= conversation.active_at
-        or conversation.active_at == conversation.created_at
-    ):
-        changes["kept_answer"] = shown
-    Conversation.objects.filter(id=conversation.id).update(**changes)
+    stored = conversation.messages.values_list("id", flat=True)
+    if own := set(stored) - set(ids.values()):  # it has been written in here
+        shown = conversation.kept_answer or max(own)
+    active_at = max(last, conversation.active_at)
+    row = Conversation.objects.filter(id=conversation.id)
+    row.update(active_at=active_at, kept_answer=shown)
     if chat.queued and not conversation.queued.exists():
         last_shown = Tree(conversation).newest_under(shown)
         assert last_shown

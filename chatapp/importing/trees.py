@@ -29,6 +29,8 @@ class Parts:
     def add(self, part: Content, *, runs_on: bool = False) -> int:
         """Gives the place in the whole text at which its own words start."""
         gap = ""
+        if isinstance(part, Reasoning) and not part.text and self._is_reasoning:
+            self._parts.append(part)  # it says how long that took
         if isinstance(part, Text | Reasoning):
             if not (part.text.strip() or (runs_on and self._text_chars)):
                 return self._text_chars

@@ -6,8 +6,12 @@ from chatapp.importing.models import Import, ImportedChat
 
 
 def undo(run: Import) -> None:
-    for added_id in list(run.chats.values_list("id", flat=True)):
+    ids = list(run.chats.values_list("id", flat=True))
+    for done, added_id in enumerate(ids):
         with taking_turns():
+            if (percent := 100 * done // len(ids)) != run.percent:
+                run.percent = percent
+                run.save(update_fields=["percent"])
             rows = run.chats.select_related("conversation").select_for_update()
             if added := rows.filter(id=added_id).first():
                 _take_back(added)

@@ -51,7 +51,7 @@ def take_piece(
 def hand_over(run: Import, state: State) -> None:
     """To a job, unless another request has just done so."""
     as_read = Import.objects.filter(id=run.id, state=run.state)
-    if as_read.update(state=state, changed_at=timezone.now()):
+    if as_read.update(state=state, percent=0, changed_at=timezone.now()):
         queue.add(JOB, str(run.id), limits.IMPORT_ATTEMPTS)
 
 

@@ -16,7 +16,7 @@ from streaming.children.child import Bounds, Child
 
 logger = logging.getLogger(__name__)
 
-BOUNDS = Bounds(seconds=math.inf, megabytes=3072, idle_seconds=1)
+BOUNDS = Bounds(seconds=math.inf, megabytes=3072, idle_seconds=1, niceness=5)
 
 
 async def run_import(database: Database, job: Job) -> None:

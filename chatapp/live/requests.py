@@ -15,6 +15,7 @@ from chatapp.catalog.menu import Menu
 from chatapp.catalog.models import Parameter
 from chatapp.catalog.offers import Offer
 from chatapp.chat.models import Conversation, Message, QueuedMessage, Role
+from chatapp.chat.tree import Tree
 from chatapp.chat.turns import Question, receipt_for
 
 
@@ -135,14 +136,21 @@ def _anchor(chat: Conversation, request: AnswerRequest) -> Message:
     anchor = candidates.filter(id=request.instead_of or request.after or 0).first()
     if anchor is None:
         raise RefusedError(Refusal.OUT_OF_DATE)
-    is_open = (
-        anchor.reason or anchor.role == Role.USER
-    )  # an import may end in a question
+    # An imported chat may end in a question.
+    is_open = anchor.reason or anchor.role == Role.USER
     if not (request.instead_of or has_text or is_open):
         raise RefusedError(Refusal.OUT_OF_DATE)
-    if not has_text and anchor.role == Role.ASSISTANT and anchor.parent_id is None:
-        raise RefusedError(Refusal.EMPTY)  # or start with an answer, to no question
+    if not has_text and _answers_nothing(chat, anchor):
+        raise RefusedError(Refusal.EMPTY)
     return anchor
+
+
+def _answers_nothing(chat: Conversation, message: Message) -> bool:
+    """An imported chat may start with answers, to no question."""
+    if message.role == Role.USER or message.request_key:
+        return False
+    earlier = chat.messages.filter(id__in=Tree(chat).path_to(message.id))
+    return not earlier.filter(role=Role.USER).exists()
 
 
 def _question(user: User, request: AnswerRequest, offer: Offer) -> Question:

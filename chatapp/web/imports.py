@@ -26,12 +26,13 @@ from streaming.limits import MIB
 
 logger = logging.getLogger(__name__)
 
+_MOST_GIGABYTES = limits.IMPORT_UPLOAD_BYTES // 1024 // MIB
 _TOO_LARGE = format_lazy(
     gettext_lazy(
         "An upload can have up to {} GB. An admin can import a larger file with the "
         "import_chats command."
     ),
-    limits.IMPORT_UPLOAD_BYTES // 1024 // MIB,
+    _MOST_GIGABYTES,
 )
 _CHOOSE = gettext_lazy("Choose a file first.")
 _NO_ROOM = gettext_lazy("The server could not store the file. Tell an admin.")
@@ -73,6 +74,7 @@ def context_for(user: User) -> dict[str, object]:
         "imports": listed,
         "is_importing": any(it.is_working for it in listed),
         "new_id": uuid4(),
+        "most_gigabytes": _MOST_GIGABYTES,
         "piece_bytes": limits.IMPORT_PIECE_BYTES,
         "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
         "config": script_config(),

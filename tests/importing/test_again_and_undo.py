@@ -10,6 +10,7 @@ from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
 from chatapp.chat import export, turns
+from chatapp.chat.files import store_upload
 from chatapp.chat.models import Conversation, Message, SearchEntry
 from chatapp.chat.search import search
 from chatapp.importing import running, storing
@@ -28,6 +29,7 @@ from tests.support.exports import (
     showing,
     texts,
 )
+from tests.support.files import uploaded
 from tests.support.history import chat
 
 FIRST, LATER = chatgpt("Q1", "A1"), chatgpt("Q1", "A1", "Q2", "A2")
@@ -101,14 +103,16 @@ def test_undoing_takes_all_that_came_and_nothing_else():
 
     undo(Import.objects.get())
     assert (exported(), SearchEntry.objects.count()) == (before, entries)
-    assert not (path.exists() or Attachment.objects.exists() or Import.objects.exists())
+    assert (path.exists(), Attachment.objects.count()) == (False, 0)
+    assert not Import.objects.exists()
 
 
 def test_undoing_leaves_what_the_user_has_built_on():
     chats = [open_webui("Q", "A", id=n, title=n, folder_id=n) for n in "abc"]
     run_command(chats)
     write_in(Conversation.objects.get(title="a"))
-    project_files.touch(Conversation.objects.get(title="b").project)
+    mine = store_upload(alice(), "mine.txt", uploaded(b"Mine"))
+    project_files.add(Conversation.objects.get(title="b").project, mine)
     undo(Import.objects.get())
     assert texts(Conversation.objects.get()) == ["Q", "A", "Mine", ""]
     assert [it.name for it in Project.objects.all()] == [

@@ -161,7 +161,7 @@ def test_a_zip_that_unpacks_too_far_is_refused_unread(name, monkeypatch):
     monkeypatch.setattr(limits, "IMPORTED_CHAT_BYTES", 100_000)
     others = {} if name == "inner.zip" else SHARDS
     bomb = zipped(others | {name: b" " * 2_000_000})
-    monkeypatch.setattr(zipfile.ZipFile, "open", None)
+    monkeypatch.setattr(zipfile.ZipFile, "open", lambda *_: pytest.fail("it was read"))
     with pytest.raises(CommandError, match="unpacks past the limit"):
         run_command(bomb)
 

@@ -100,14 +100,14 @@ def test_chatgpts_steps_become_one_answer_with_its_reasoning():
     canvas = json.dumps({"type": "code/python", "content": "print(42)"})
     nodes = {
         "t": node("n0", "assistant", content=thoughts, status="in_progress"),
-        "r": node("t", "assistant", content=recap),
+        "r": node("t", "assistant", content=recap, facts={"finished_duration_sec": 2}),
         "c": node("r", "assistant", content=code, recipient="python"),
         "o": node("c", "tool", content=result),
         "d": node("o", "assistant", canvas, recipient="canmore.create_textdoc"),
         "a": node("d", "assistant", "It is 42."),
     }
     _, answer = showing(imported(chatgpt("Q", nodes=nodes)))
-    assert answer.status == "complete"
+    assert (answer.status, answer.content[0].ms) == ("complete", 2000)
     assert [(part.kind, part.text.split()) for part in answer.content] == [
         ("reasoning", ["Multiply.", "```text", "6*7", "```", "```text", "42", "```"]),
         ("text", ["```python", "print(42)", "```", "It", "is", "42."]),
@@ -182,7 +182,8 @@ def test_chatgpts_files_and_pictures_come_in_and_a_missing_one_keeps_its_place()
     ]
     question, answer = showing(Conversation.objects.get())
     log, gone, pier = question.attachments.all()
-    assert (log.name, log.read_text().strip()) == ("log.pdf", "Page one")
+    assert (log.name, log.read_text().strip()) == ("log.pdf", "[page 1]\nPage one")
+    assert gone.name == "gone.docx (missing).txt"
     assert "“gone.docx” was attached here" in gone.read_text()
     assert (pier.name, pier.is_image) == ("pier.png", True)
     drawn = list(answer.attachments.all())
@@ -248,8 +249,12 @@ def test_claudes_blocks_give_words_reasoning_sources_and_files():
     }
     artifact = {"type": "application/vnd.ant.code", "language": "sh", "content": "ls"}
     cited = [{"end_index": 7, "details": {"url": url}}]
+    times = {
+        "start_timestamp": "2024-03-01T10:00Z",
+        "stop_timestamp": "2024-03-01T10:01Z",
+    }
     blocks = [
-        {"type": "thinking", "thinking": "", "summaries": [{"summary": "Look."}]},
+        {"type": "thinking", **times, "summaries": [{"summary": "Look."}]},
         {"type": "tool_use", "name": "web_search", "input": {"n": 0.5}},
         {"type": "tool_result", "content": [{"title": "Times", "url": url}]},
         {"type": "text", "text": "At six. Daily.", "citations": cited},
@@ -265,6 +270,7 @@ def test_claudes_blocks_give_words_reasoning_sources_and_files():
     assert "“pier.png” was attached here" in pier.read_text()
     assert said.text.strip() == "At six. Daily.\n\n```sh\nls\n```"
     assert sources_of(said.content) == [Source(1, url, "Times", 7)]
+    assert said.content[0].ms == 60_000
     for words in "Look.", 'web_search {"n": 0.5}', "Times":
         assert words in said.content[0].text
 
@@ -308,19 +314,21 @@ def test_open_webui_keeps_its_branch_pin_folder_and_instructions():
     [
         {"content": "<think>a < b</think>\nGates."},
         {
-            "content": '<details type="reasoning" done="true">\n'
+            "content": '<details type="reasoning" duration="3">\n'
             "<summary>Thought</summary>\n> a &lt; b\n</details>\nGates."
         },
         {
             "output": [
-                {"type": "reasoning", "content": [{"text": "a < b"}]},
+                {"type": "reasoning", "duration": 3, "content": [{"text": "a < b"}]},
                 {"type": "message", "content": [{"text": "Gates."}]},
             ]
         },
     ],
 )
 def test_open_webuis_reasoning_is_kept_apart_in_each_of_its_forms(answer):
-    assert last(open_webui("Q", answer)).content == [Reasoning("a < b"), Text("Gates.")]
+    content = last(open_webui("Q", answer)).content
+    assert content == [Reasoning("a < b"), Text("Gates.")]
+    assert content[0].ms == (0 if "<think>" in str(answer) else 3000)
 
 
 def test_open_webuis_files_and_sources_come_in():
@@ -348,3 +356,42 @@ def test_open_webuis_oldest_exports_have_only_a_list_and_no_ids():
     chat = imported(old)
     assert (texts(chat), chat.created_at) == (["How?", "Gates."], moment(0))
     assert run_command([old]) == [counts(there=1)]
+
+
+def our_own(*parts, chat=(), **fields):
+    answer = {"id": 2, "parent": 1, "role": "assistant", "status": "complete"}
+    messages = [{"id": 1, "role": "user"}, answer | {"parts": parts} | fields]
+    head = {"id": "a", "title": "Ours", "createdAt": None, "messages": messages}
+    return head | dict(chat)
+
+
+def given(**fields):
+    portion = {"id": "a", "name": "a", "unit": "page", "pages": [], "missing": []}
+    return {"kind": "given", "files": [portion | fields]}
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [
+        our_own({"kind": ["text"]}),
+        our_own({"kind": "text", "text": None}),
+        our_own({"kind": "data", "text": "{"}),
+        our_own(given(caveats=None)),
+        our_own(given(pages=[[1, 10**9]])),
+        our_own(given(), chat={"schema": "{"}),
+    ],
+)
+def test_our_own_chat_fails_if_an_edit_would_break_its_page(edited):
+    assert run_command([edited, our_own(given())])[-1] == counts(1, failed=1)
+
+
+def test_what_was_under_way_in_our_own_chat_never_runs():
+    call = {"kind": "tool-call", "text": "{}", "index": 0}
+    waiting = our_own(call, calls=[{"state": "approved"}], chat={"queued": ["Next"]})
+    chat = imported(waiting | {"project": "one that a colleague has shared"})
+    assert showing(chat)[-1].calls.get().state == "skipped"
+    assert (chat.queued.get().waits_for_user, chat.project) == (True, None)
+
+    chat.delete()
+    answer = last(our_own({"kind": "text", "text": "Hal"}, status="streaming"))
+    assert (answer.status, answer.reason) == ("interrupted", "server_lost")

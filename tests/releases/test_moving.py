@@ -6,32 +6,38 @@ import re
 import tarfile
 import uuid
 import zipfile
+from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import Group
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import override_settings
 
-from chatapp import __version__
 from chatapp.accounts.models import User
+from chatapp.attachments import storing
+from chatapp.attachments.models import Attachment
+from chatapp.attachments.reading import read_upload
 from chatapp.chat import files, turns
 from chatapp.chat.ending import end_answer
 from chatapp.chat.models import Call, Conversation, Message
 from chatapp.chat.zip_export import everything_as_zip
+from streaming import codec
+from streaming.deltas import Given, LeftOut, Search
+from streaming.portions import Portion
 from streaming.reasons import Reason
 from tests.releases.snapshot import RELEASES
 from tests.support.client import Client, cookies_for
 from tests.support.databases import connected_to, migrate, on_both_databases
 from tests.support.exports import chatgpt, counts, node, run_command, zipped
-from tests.support.files import picture
+from tests.support.files import picture, uploaded
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 @pytest.fixture
 def old_site(tmp_path):
-    """Its zip and its pages. The release's dump has every kind of part and ending."""
-    with tarfile.open(RELEASES / __version__ / "sqlite.tar.gz") as archive:
+    """Its zip. The release's dump has branches, calls and every kind of ending."""
+    with tarfile.open(RELEASES / "0.1.0" / "sqlite.tar.gz") as archive:
         archive.extractall(tmp_path / "old", filter="data")
     migrate(url := f"sqlite:///{tmp_path}/old/holdfast.sqlite3")
     with connected_to(url), override_settings(MEDIA_ROOT=tmp_path / "old" / "uploads"):
@@ -42,7 +48,11 @@ def old_site(tmp_path):
 
 
 def settle():
-    """What is still to happen does not move."""
+    """What is still to happen does not move, and files get today's reader."""
+    for file in Attachment.objects.filter(name__endswith=".pdf"):
+        file.passages.all().delete()
+        upload = uploaded(Path(file.file.path).read_bytes())
+        storing.keep(file, file.name, upload, read_upload(0, file.name, upload))
     for answer in Message.objects.filter(status="streaming"):
         end_answer(answer.id, Reason.SERVER_LOST)
     Call.objects.filter(state__in=["awaiting", "approved"]).update(state="skipped")
@@ -56,18 +66,25 @@ def add_the_rest(alice):
         project = alice.projects.create(name=name, instructions="Port", model="a:b")
     project.group = alice.groups.create(name="Crew")
     project.save()
-    for name, data in {
+    own_files = {
         "a.md": b"# Rules",
         "long.png": picture(size=(700, 4000)),
-    }.items():
-        project.files.add(
-            files.store_upload(alice, name, SimpleUploadedFile("a", data))
-        )
+        "polish.csv": "Łódź;żółć;gęś\n".encode("cp1250"),
+    }
+    for name, data in own_files.items():
+        project.files.add(file := files.store_upload(alice, name, uploaded(data), "pl"))
 
     first = Conversation.objects.order_by("created_at").first()
     first.project, first.pinned, first.parameters = project, True, {"temperature": 0.3}
     first.save()
     answer = first.messages.filter(role="assistant").order_by("id").first()
+    given = Portion(str(file.id), file.name, "part", [[1, 1]], [])
+    newer = Search("tides\n"), Given((asdict(given),)), LeftOut(("no_tools",))
+    answer.parts += [
+        *map(codec.encode, newer),
+        {"kind": "of-a-later-release", "n": 0.5},
+    ]
+    answer.save()
     turns.keep(answer)
     keys = {"request_id": uuid.uuid4(), "request_key": uuid.uuid4()}
     first.queued.create(after=answer, text="And then?", refusal="imported", **keys)
@@ -83,7 +100,7 @@ def add_the_rest(alice):
 
 
 def without_ids(data):
-    """Each id is replaced by its place among them, so what points where still counts."""
+    """Each id becomes its place among them, so what points where still counts."""
     places = {}
 
     def place(id_):
@@ -101,6 +118,10 @@ def without_ids(data):
     return export, held
 
 
+def as_lines(export):
+    return json.dumps(export, indent=1, sort_keys=True)
+
+
 @on_both_databases
 def test_a_second_export_equals_the_first_but_for_ids(old_site, request, database):
     with connected_to(database):
@@ -108,11 +129,13 @@ def test_a_second_export_equals_the_first_but_for_ids(old_site, request, databas
         Group.objects.create(name="Crew").user_set.add(User.objects.get())
         export, held = without_ids(old_site)
         total = len(export["conversations"])
-        assert len(held) == 6
+        assert len(held) == 7
 
         assert run_command(old_site) == ["New projects: 3.", counts(total)]
         again = alice.http.get("/export/zip/").content
-        assert without_ids(again) == (export, held)
+        export_again, held_again = without_ids(again)
+        assert as_lines(export_again) == as_lines(export)
+        assert held_again == held
         for message in Message.objects.filter(role="assistant"):
             assert alice.open(message.get_absolute_url()).status == 200
 

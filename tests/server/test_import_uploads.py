@@ -6,11 +6,12 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 from django.utils import timezone
+from filelock import FileLock
 
 from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.chat.models import Conversation, Message
-from chatapp.importing import running, uploads
+from chatapp.importing import uploads
 from chatapp.importing.models import Import
 from chatapp.jobs.models import Job
 from tests.support.client import Client, Page, cookies_for
@@ -36,7 +37,7 @@ def piece(client, form_id, offset, length, name="a.json"):
 
 def refusal(response):
     assert response.status_code == 400
-    return Page(response).html.select_one(".error").text
+    return Page(response).html.select_one("#error").text
 
 
 def listed(client):
@@ -108,14 +109,14 @@ def test_an_abandoned_upload_does_not_stay_on_the_disk(server, alice, no_jobs):
 
 @on_both_databases
 def test_an_import_outlasts_a_killed_server_and_is_undone(serve):
-    server, total = serve(), 150
+    server, total = serve(), 60
     alice = Client(server.url, cookies_for("alice"))
     upload(alice, [chatgpt("Q", "A", id=str(n)) for n in range(total)])
     until(Conversation.objects.exists)
     server.kill()
     # The child has gone with its server once its turn is free.
     lock = server.data_dir / "imports" / f"{User.objects.get().id}.lock"
-    with running.FileLock(lock):
+    with FileLock(lock):
         assert Conversation.objects.count() < total
     Job.objects.update(lease_expires_at=timezone.now() - timedelta(seconds=1))
 

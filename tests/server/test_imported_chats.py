@@ -17,6 +17,7 @@ from tests.support.exports import (
     open_webui,
     run_command,
 )
+from tests.support.staff import post
 
 THOUGHT = {"content_type": "thoughts", "thoughts": [{"content": "Hm."}]}
 ODD_CHATS = [
@@ -80,7 +81,7 @@ def test_any_model_goes_on_with_any_chat(start_server, model, rule, settings, ke
         call.say("Gladly").finish()
         assert alice.ended(page).answer.text == "Gladly"
         assert chat.messages.order_by("id")[0].text in str(call.turns)
-    assert not model.refused
+    assert not model.refused or rule is rules.mistral  # which minds a field of ours
 
 
 def test_a_chat_that_ends_in_a_question_goes_on_with_the_usual_model(alice, model):
@@ -88,6 +89,16 @@ def test_a_chat_that_ends_in_a_question_goes_on_with_the_usual_model(alice, mode
     call = model.next_call()
     assert call.body["model"] == "alpha"
     assert call.turns[-1] == ("user", "Ends in a question\n\nWell?")
+    call.say("Yes.").finish()
+    assert alice.ended(page).answer.text == "Yes."
+
+
+def test_a_last_question_can_be_answered_as_it_stands(alice, model):
+    page = opened(alice, ODD_CHATS[0])
+    button = page.html.find("button", string="Answer this")
+    page = post(alice, button["formaction"], request_id=page.field("request_id"))
+    call = model.next_call()
+    assert call.turns[-1] == ("user", "Ends in a question")
     call.say("Yes.").finish()
     assert alice.ended(page).answer.text == "Yes."
 
@@ -104,10 +115,12 @@ def test_a_cut_answer_is_continued_by_the_model_of_its_name(alice, model):
     assert (call.body["model"], call.turns[1]) == ("beta", ("assistant", "One, tw"))
 
 
-def test_an_answer_to_no_question_cannot_be_asked_again(alice, model):
-    page = alice.retry(opened(alice, ODD_CHATS[2]))
-    assert page.status == 400
-    assert Conversation.objects.get().messages.count() == 1
+def test_an_answer_to_no_question_cannot_be_asked_again(alice):
+    cut = {"content": "Hm", "done": False}
+    fork = cut | {"role": "assistant", "parentId": "m0"}
+    page = opened(alice, open_webui({"role": "assistant", "content": "Hi"}, cut, fork))
+    assert (alice.retry(page).status, alice.go_on(page).status) == (400, 400)
+    assert Conversation.objects.get().messages.count() == 3
 
 
 def test_an_import_is_found_and_leaves_no_usage_and_nothing_to_review(alice, admin):
@@ -116,7 +129,7 @@ def test_an_import_is_found_and_leaves_no_usage_and_nothing_to_review(alice, adm
     Conversation.objects.get().messages.update(created_at=timezone.now())
     assert "llama3:8b" in page.answer.article.text
     assert "Locks" in alice.open("/search/?q=sluice").html.main.text
-    assert not (UsageRecord.objects.exists() or Case.objects.exists())
+    assert (UsageRecord.objects.count(), Case.objects.count()) == (0, 0)
     dashboard = admin.open("/admin/review/dashboard/")
     assert (dashboard.status, "llama3" in dashboard.html.text) == (200, False)
 

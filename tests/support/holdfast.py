@@ -71,6 +71,7 @@ class Holdfast(Output):
         self._folder = folder
         self._settings = {"CHAT_DATA_DIR": folder / "data", **settings}
         self.data_dir = self._settings["CHAT_DATA_DIR"]
+        self.database_url = settings.get("DATABASE_URL")
         self._command = command
         self._log = folder / "output.log"
 

@@ -24,7 +24,7 @@ _CUT = {
     "max_tokens": Reason.LENGTH,
     "content_filter": Reason.CONTENT_FILTER,
 }
-_NEVER_SHOWN = {"user_editable_context", "model_editable_context", "reasoning_recap"}
+_NEVER_SHOWN = {"user_editable_context", "model_editable_context"}
 
 
 def chat(record: Json) -> Chat:
@@ -69,6 +69,9 @@ def _entry(key: str, node: Json, usual_model: str) -> Entry:
             _cut(message),
         )
     entry.content = parts.content
+    if text(content, "content_type") == "reasoning_recap":
+        ms = 1000 * number(facts, "finished_duration_sec")
+        entry.content = [Reasoning("", ms)] if ms else []
     return entry
 
 

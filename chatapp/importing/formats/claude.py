@@ -97,12 +97,18 @@ def _add_block(
                 parts.cite(url, text(page, "title") or titles.get(url, ""), at)
         case "thinking":
             summaries = (text(it, "summary") for it in objects(block, "summaries"))
-            parts.add(Reasoning(text(block, "thinking") or "\n\n".join(summaries)))
+            thought = text(block, "thinking") or "\n\n".join(summaries)
+            parts.add(Reasoning(thought, _ms_of(block)))
         case "tool_use":
             _add_use(parts, block)
         case "tool_result":
             results = (text(it, "title", "text") for it in objects(block, "content"))
             parts.add_step("\n".join(results))
+
+
+def _ms_of(block: Json) -> int:
+    start, stop = (moment(block.get(f"{it}_timestamp")) for it in ("start", "stop"))
+    return max(0, int((stop - start).total_seconds() * 1000)) if start and stop else 0
 
 
 def _add_use(parts: Parts, block: Json) -> None:

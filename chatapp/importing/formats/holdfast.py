@@ -29,6 +29,7 @@ from chatapp.importing.values import (
 from streaming import codec
 from streaming.deltas import (
     Content,
+    Data,
     Given,
     LeftOut,
     Picture,
@@ -37,10 +38,12 @@ from streaming.deltas import (
     Source,
     ToolCall,
     WasReasoning,
+    text_of,
 )
 from streaming.documents import Unit
 from streaming.portions import Portion
 from streaming.reasons import Reason
+from streaming.structured.parsing import parse
 
 PREFIX = "holdfast:"  # of a key, whose rest is the id in the export
 
@@ -105,6 +108,8 @@ def _entry(message: Json) -> Entry:
     is_answer = message.get("role") != "user"
     is_cut = is_answer and message.get("status") != "complete"
     made = sum(isinstance(part, ToolCall) for part in content)
+    if not (is_cut or made) and any(isinstance(part, Data) for part in content):
+        parse(text_of(content))  # a page counts on a complete answer's JSON
     return Entry(
         str(message["id"]),
         None if message.get("parent") is None else str(message["parent"]),
@@ -120,7 +125,9 @@ def _entry(message: Json) -> Entry:
 
 
 def _part(part: Json) -> Content:
-    if part.get("kind") == Picture.kind:
+    if not (text(part, "kind") and isinstance(part.get("text", ""), str)):
+        raise ExportError(Cause.BAD_CHAT)
+    if part["kind"] == Picture.kind:
         return Picture(_file(part).key)
     match content := codec.decode(part):
         case Reasoning():
@@ -145,7 +152,8 @@ def _portion(stored: Json) -> Json:
     for spans in (portion.pages, portion.missing, portion.unseen, portion.passages):
         if sum(len(range(first, last + 1)) for first, last in spans) > _MOST_PASSAGES:
             raise ValueError("too many pages")
-    return asdict(replace(portion, id=PREFIX + portion.id))
+    caveats = [[str(gap), str(detail)] for gap, detail in portion.caveats]
+    return asdict(replace(portion, id=PREFIX + portion.id, caveats=caveats))
 
 
 def _call(call: Json) -> dict[str, Any]:

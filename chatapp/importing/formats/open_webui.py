@@ -5,7 +5,16 @@ import re
 
 from chatapp.importing.records import Cause, Chat, Entry, ExportError, File, Folder
 from chatapp.importing.trees import Parts, tidied
-from chatapp.importing.values import Json, digest, inner, moment, objects, text, texts
+from chatapp.importing.values import (
+    Json,
+    digest,
+    inner,
+    moment,
+    number,
+    objects,
+    text,
+    texts,
+)
 from streaming.deltas import Picture, Reasoning, Text
 from streaming.reasons import Reason
 
@@ -15,6 +24,7 @@ _STEP = re.compile(
     r"|\A\s*<think>(.*?)(?:</think>|\Z)",
     re.DOTALL,
 )
+_DURATION = re.compile(r'[^>]* duration="([0-9]{1,6})"')
 
 
 def chat(record: Json) -> Chat:
@@ -80,13 +90,14 @@ def _add_answer(parts: Parts, message: Json) -> None:
     if not _STEP.search(words):
         for item in output:
             if item.get("type") == "reasoning":
-                parts.add(Reasoning(_words_of(item)))
+                parts.add(Reasoning(_words_of(item), 1000 * number(item, "duration")))
     said = (_words_of(item) for item in output if item.get("type") == "message")
     words, done = words or "\n\n".join(said), 0
     for step in _STEP.finditer(words):
         parts.add(Text(words[done : step.start()].strip("\n")))
         thought = re.sub(r"(?m)^> ?", "", html.unescape(step[1] or "")) or step[2] or ""
-        parts.add(Reasoning(thought.strip()))
+        seconds = _DURATION.match(step[0])
+        parts.add(Reasoning(thought.strip(), 1000 * int(seconds[1]) if seconds else 0))
         done = step.end()
     parts.add(Text(words[done:].lstrip("\n")))
     for source in objects(message, "sources") or objects(message, "citations"):
