@@ -64,7 +64,7 @@ def chat_as_json(chat: Conversation) -> Iterator[str]:
 
 def _chats_in_order(user: User) -> list[UUID]:
     """Those of one moment go by their first messages, whose order an import keeps."""
-    chats = user.conversations.alias(first=Min("messages__id"))
+    chats = user.conversations.of_the_page().alias(first=Min("messages__id"))
     return list(chats.order_by("created_at", "first").values_list("id", flat=True))
 
 

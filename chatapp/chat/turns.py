@@ -54,7 +54,7 @@ def begin(
 @transaction.atomic
 def begin_for_api(owner: User, question: Question, model: str, key: UUID) -> Message:
     """A chat of one question, which no list of the user's shows or search finds."""
-    chat = owner.conversations.create(origin=Origin.API, title=_title(question))
+    chat = owner.conversations.create(origin=Origin.API, title=title_of(question))
     return _new_answer(chat, _new_question(chat, None, question).id, model, key)
 
 

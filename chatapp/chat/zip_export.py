@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from chatapp.accounts.models import User
 from chatapp.chat import export, files
+from chatapp.chat.models import Origin
 from streaming.limits import KIB
 
 _PIECE_BYTES = 256 * KIB
@@ -46,7 +47,8 @@ def _members(user: User) -> Iterator[tuple[str, int, Iterable[bytes]]]:
     chats = map(str.encode, export.everything_as_json(user))
     yield "holdfast.json", zipfile.ZIP_DEFLATED, chats
     in_use = user.attachments.exclude(id__in=files.unused().filter(owner=user))
-    for file in list(in_use.only("id", "owner", "file")):
+    of_the_page = in_use.exclude(messages__conversation__origin=Origin.API)
+    for file in list(of_the_page.only("id", "owner", "file")):
         if (path := Path(file.file.path)).exists():
             # Pictures and Office files are packed already.
             yield f"files/{file.id}", zipfile.ZIP_STORED, _pieces(path)

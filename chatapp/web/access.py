@@ -3,7 +3,6 @@
 import re
 from uuid import UUID
 
-from django.conf import settings
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
@@ -59,12 +58,6 @@ def sent_question(request: HttpRequest) -> Message | None:
     asked = own.filter(request_key=receipt_for(user, request_id))
     # In this order, since it may be leaving the queue.
     return own.filter(id__in=queued).first() or asked.first()
-
-
-def public_address(request: HttpRequest, path: str) -> str:
-    """To be used elsewhere, so it has the site's first address if there is one."""
-    sites: list[str] = settings.PUBLIC_URLS
-    return sites[0] + path if sites else request.build_absolute_uri(path)
 
 
 def search_cursor_in(request: HttpRequest) -> Cursor:

@@ -12,10 +12,11 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from chatapp import limits
 from chatapp.accounts.models import User
+from chatapp.addresses import public_address
 from chatapp.api_keys import keys
 from chatapp.api_keys.models import Key
 from chatapp.spending import allowances
-from chatapp.web.access import public_address, user_of
+from chatapp.web.access import user_of
 from chatapp.web.forms import OneLine, first_error
 from chatapp.web.wording import OUT_OF_DATE
 from streaming.reasons import Reason

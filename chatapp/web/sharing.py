@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import wraps
 from uuid import UUID
 
-from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
+from chatapp.addresses import public_address
 from chatapp.catalog.menu import Menu
 from chatapp.chat.models import Message, Role
 from chatapp.sharing import copying, links
@@ -53,9 +53,7 @@ def share(request: HttpRequest, message_id: int) -> HttpResponse:
 @never_cache
 def details(request: HttpRequest, link_id: UUID) -> HttpResponse:
     link = get_object_or_404(user_of(request).links, id=link_id)
-    path = link.get_absolute_url()
-    site = settings.PUBLIC_URLS[0] if settings.PUBLIC_URLS else ""
-    address = site + path if site else request.build_absolute_uri(path)
+    address = public_address(request, link.get_absolute_url())
     return render(request, "dialogs/link.html", {"link": link, "address": address})
 
 

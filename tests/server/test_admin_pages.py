@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from functools import wraps
 from unittest import mock
 from urllib.parse import urljoin
+from uuid import uuid4
 
 import pytest
 from allauth.socialaccount.models import SocialAccount
@@ -20,10 +21,11 @@ from django.urls import reverse
 from django.utils.translation import trans_real
 
 from chatapp.accounts.models import User
+from chatapp.api_keys.models import Policy as ApiPolicy
 from chatapp.catalog.models import ModelProfile, Provider, SearchEngine, ToolServer
 from chatapp.chat import cases
 from chatapp.review.models import Read
-from chatapp.sharing.models import Policy
+from chatapp.sharing.models import Policy as SharingPolicy
 from chatapp.spending.models import Allowance, UsageRecord
 from streaming.reasons import Reason
 from tests.support.databases import on_both_databases
@@ -33,6 +35,7 @@ from tests.support.staff import Visitor, admin_cookies, said
 from tests.support.waiting import on_a_thread
 
 REGISTERED = [model for model in apps.get_models() if admin.site.is_registered(model)]
+POLICIES = SharingPolicy, ApiPolicy
 HUGE = "9" * 30
 # The same in every language: names, and the codes that requests hold.
 NAMES = {"Holdfast", "UTC", "USD", "root", "Reviewers", "openai:alpha", "http:"}
@@ -40,13 +43,15 @@ NAMES |= {
     "Anthropic",
     *("Messages", "OpenAI", "Chat", "Completions", "Responses"),
     *("SearXNG", "Brave"),
-    *("Top-p", "CSV"),
+    *("Top-p", "CSV", "API"),
     "max_tokens",
     "max_completion_tokens",
 }
 
 pytestmark = pytest.mark.usefixtures("quick_passwords")
-for_each_model = pytest.mark.parametrize("kind", REGISTERED, ids=lambda m: m.__name__)
+for_each_model = pytest.mark.parametrize(
+    "kind", REGISTERED, ids=lambda m: m._meta.label
+)
 
 
 @pytest.fixture
@@ -72,7 +77,8 @@ def rows(root):
         Allowance.objects.create(user=User.objects.get(username="root")),
         UsageRecord.objects.get(),
         Read.objects.create(reader="林", route="search"),
-        Policy.objects.get_or_create(id=1)[0],
+        user.api_keys.create(id=uuid4(), name="钥", ending="1234"),
+        *(policy.objects.get_or_create(id=1)[0] for policy in POLICIES),
     ]
     return {type(row): row for row in made}
 
@@ -158,7 +164,7 @@ def test_each_form_is_saved_by_each_button(root, rows, kind):
 def test_each_action_runs_and_says_what_it_did(root, rows, kind):
     path = url(kind, "changelist")
     options = root.open(path).html.select("[name=action] option:not([value=''])")
-    assert options or kind is Policy  # which has one row, and no list
+    assert options or kind in POLICIES  # which have one row, and no list
     for action in (option["value"] for option in options):
         with undone():
             page = root.act(path, action, rows[kind])

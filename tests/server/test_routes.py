@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import fnmatch
+from uuid import uuid4
 
 import pytest
 from django.apps import apps
@@ -43,6 +44,8 @@ RULES = [
     (OWNER, "rename pin unpin *-queued compare keep saved-prompt"),
     (SIGNED_IN, "export-zip shared shared-* copy-shared"),
     (OWNER, "import undo-import share link revoke"),
+    (OWNER, "revoke-key"),
+    (NOBODY, "api:*"),  # a cookie never opens them
     (OWNER, "retry continue rate report result allow* deny"),
     (REVIEWERS, "review:queue review:export-queue review:running review:answer"),
     (
@@ -54,8 +57,9 @@ RULES = [
     (NOBODY, "admin:review_read_add admin:review_read_delete"),
     (NOBODY, "admin:spending_usagerecord_add admin:spending_usagerecord_delete"),
     (REVIEWERS, "admin:spending_usagerecord_*"),
-    (NOBODY, "admin:sharing_policy_add admin:sharing_policy_delete"),
-    (ADMIN, "admin:sharing_policy_*"),
+    (NOBODY, "admin:*_policy_add admin:*_policy_delete"),
+    (NOBODY, "admin:api_keys_key_add admin:api_keys_key_delete"),
+    (ADMIN, "admin:*_policy_* admin:api_keys_key_*"),
     (ADMIN, "admin:accounts_user_* admin:auth_user_password_change admin:invite"),
     (ADMIN, "admin:password-links connect"),
     (ADMIN, "admin:auth_group_* admin:spending_allowance_* admin:review_read_*"),
@@ -139,6 +143,9 @@ def arguments(database):
         "spare_link_id": owner.links.create(message=question).id,
         "harmless_link_id": owner.links.create(message=calling.parent).id,
         "import_id": run.id,
+        "key_id": owner.api_keys.create(id=uuid4(), name="Script").id,
+        "model_id": "alpha",
+        "response_id": "resp_1",
         "page": 1,
         "id": owner.id,
         "number": 0,
@@ -166,6 +173,8 @@ def address(name, wanted, arguments):
         newest = apps.get_model(*match.groups()).objects.order_by("id")
         row = newest.filter(name="own") if match[2] == "provider" else newest
         given = dict.fromkeys(given, row.last().id)
+    if name.startswith("admin:api_keys_key"):
+        given = dict.fromkeys(given, arguments["key_id"])
     if name == "copy-shared":  # a copy would put the words into its reader's own pages
         given["link_id"] = arguments["harmless_link_id"]
     return reverse(name, kwargs=given) + ("?cursor=0" if "stream" in name else "")
@@ -173,7 +182,7 @@ def address(name, wanted, arguments):
 
 def is_refusal(response):
     to_sign_in = "/login/" in response.headers.get("Location", "")
-    return response.status_code in (403, 404) or to_sign_in
+    return response.status_code in (401, 403, 404) or to_sign_in
 
 
 def test_each_route_admits_only_those_that_its_rule_names(
