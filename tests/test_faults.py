@@ -8,7 +8,17 @@ import psutil
 import pytest
 
 from bench.faults import checker, dom
-from bench.faults.evidence import BrokenPromiseError, Call, Evidence, Row, Sighting
+from bench.faults.evidence import (
+    BrokenPromiseError,
+    Call,
+    Evidence,
+    Failure,
+    Outage,
+    Row,
+    Sighting,
+    Stop,
+    calm_seconds,
+)
 from bench.faults.injector import NEED_SERVICES, WEIGHTS, plan
 from bench.faults.site import kill_with_no_orphans
 from bench.processes import survivors
@@ -16,13 +26,12 @@ from tests.support.holdfast import ROOT
 from tests.support.services import program
 from tests.support.waiting import PATIENCE
 
-# The server starts no child process for a plain chat, so that fault finds no target.
-KINDS = WEIGHTS.keys() - {"kill_children"}
+KINDS = WEIGHTS.keys()
 
 
 def fault_run(*options):
     program("nginx", "nginx")
-    command = [sys.executable, "-m", "bench.faults", *map(str, options)]
+    command = [sys.executable, "-m", "bench.faults", "--busy", *map(str, options)]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as run:
         try:
             report = json.loads(run.communicate()[0])
@@ -40,7 +49,7 @@ def test_two_processes_keep_the_promises_under_every_fault():
 
     assert report["examples"] == {}
     assert report["faults"].keys() >= KINDS
-    assert report["reading"]["patch"]
+    assert report["reading"].keys() >= {"patch", "API event"}
 
 
 @pytest.mark.timeout(400)
@@ -49,7 +58,7 @@ def test_one_process_on_sqlite_keeps_them_too():
 
     assert report["examples"] == {}
     assert report["faults"].keys() >= KINDS - NEED_SERVICES
-    assert report["reading"]["patch"]
+    assert report["reading"].keys() >= {"patch", "API event"}
 
 
 @pytest.mark.timeout(400)
@@ -61,7 +70,7 @@ def test_a_server_that_sends_before_it_commits_is_caught():
 
 
 def test_the_checker_and_its_witnesses_load_none_of_the_server():
-    names = ["checker", "model", "store", "tab", "user"]
+    names = ["checker", "model", "program", "store", "tab", "user"]
     script = (
         f"from bench.faults import {', '.join(names)}; import sys; print(*sys.modules)"
     )
@@ -78,25 +87,30 @@ def test_a_seed_fixes_the_plan():
     assert plan(1, 50, WEIGHTS) == plan(1, 50, WEIGHTS) != plan(2, 50, WEIGHTS)
 
 
-def said(*words, finish=True, closed=True):
+def said(*words, finish=True, closed=True, **facts):
     choices = [{"delta": {"content": f"{word} "}} for word in words]
     choices += [{"delta": {}, "finish_reason": "stop"}] * finish
     wire = "".join(f"data: {json.dumps({'choices': [c]})}\n\n" for c in choices)
-    call = Call(1, "Q", wire=bytearray(wire.encode()))
+    facts = {"opened_at": 100, "said_at": [100] * len(words), **facts}
+    call = Call(1, "Q", "one", bytearray(wire.encode()), **facts)
     if closed:
         call.closed.set()
     return call
 
 
-def seen(cursor, text, status="streaming", reason="", tab="tab"):
-    return Sighting(tab, 1, cursor, status, reason, text)
+def seen(cursor, text, status="streaming", reason="", tab="tab", **facts):
+    return Sighting(tab, 1, cursor, status, reason, text, **facts)
 
 
-def stored(text, status="complete", reason=""):
-    return Row("Q", 4, status, reason, text)
+def stored(text, status="complete", reason="", **facts):
+    return Row("Q", 4, status, reason, text and f"{text} ", 100, 110, **facts)
 
 
-def broken_rules(rows=None, **changes):
+def cut(text, reason):
+    return {"rows": [stored(text, "interrupted", reason)]}
+
+
+def broken_rules(rows=None, is_timed=True, **changes):
     """Judge a faultless answer, with some of its evidence changed."""
     usual = {
         "calls": [said("a", "b", "c")],
@@ -104,13 +118,18 @@ def broken_rules(rows=None, **changes):
         "requests": ["Q"],
     }
     rows = dict(enumerate([stored("a b c")] if rows is None else rows, 1))
-    return {
-        finding.rule for finding in checker.check(Evidence(**usual | changes), rows)
-    }
+    findings = checker.check(Evidence(**usual | changes), rows, is_timed=is_timed)
+    return {finding.rule for finding in findings}
 
 
 def test_a_faultless_answer_breaks_no_rule():
     assert broken_rules() == set()
+
+
+UNSEEN = {"sightings": []}
+CUT_CALL = {"calls": [said("a", "b", "c", finish=False, was_cut=True)]}
+FAILED = {"failures": [Failure("500", 104, 105)]}
+LATE = {"sightings": [seen(1, "a", waited=(100, 109))]}
 
 
 @pytest.mark.parametrize(
@@ -119,22 +138,51 @@ def test_a_faultless_answer_breaks_no_rule():
         ("shown_is_not_stored", {"sightings": [seen(3, "a b c d")]}),
         ("shown_is_not_stored", {"sightings": [seen(2, "a a")]}),
         ("shown_is_not_stored", {"sightings": [seen(2, "b a")]}),
-        ("shown_is_not_stored", {"rows": [], "requests": []}),
+        ("shown_is_not_stored", {"sightings": [seen(2, "a *b", is_markdown=True)]}),
+        ("shown_is_not_stored", {"rows": [], "requests": [], "calls": []}),
         ("taken_back", {"sightings": [seen(1, "a b"), seen(2, "a")]}),
         ("inexact_resume", {"sightings": [seen(2, "a"), seen(2, "a b", tab="other")]}),
+        ("inexact_resume", {"sightings": [seen(2, "a"), seen(2, "a", rest="Page 1")]}),
         ("stored_is_not_sent", {"rows": [stored("a b b c")]}),
-        ("stored_is_not_sent", {"calls": [said("a", "b"), said("c")]}),
+        ("stored_is_not_sent", {"rows": [stored("a b c", sources=("x",))]}),
+        ("stored_is_not_sent", {"calls": [said("a", "b")]}),
         ("stored_is_not_sent", {"rows": [stored("a b c")] * 2, "requests": ["Q"] * 2}),
         ("cut_short_but_complete", {"rows": [stored("a b")]}),
         ("cut_short_but_complete", {"calls": [said("a", "b", "c", finish=False)]}),
-        ("tail_dropped", {"rows": [stored("a b", "interrupted", "upstream_closed")]}),
+        ("tail_dropped", cut("a b", "upstream_closed") | CUT_CALL),
+        ("tail_dropped", cut("", "upstream_closed") | CUT_CALL | UNSEEN),
+        (
+            "whole_but_incomplete",
+            cut("a b c", "upstream_closed")
+            | {"calls": [said("a", "b", "c", was_cut=True)]},
+        ),
+        ("several_calls_spoke", {"calls": [said("x"), said("a", "b", "c")]}),
         ("never_ended", {"rows": [stored("a b", "streaming")]}),
         ("wrong_reason", {"rows": [stored("a b", "interrupted")]}),
         ("wrong_reason", {"rows": [stored("a b", "stopped", "user_cancel")]}),
         ("two_endings", {"sightings": [seen(4, "a b c", "interrupted", "deadline")]}),
-        ("needless_ending", {"rows": [stored("a b", "interrupted", "server_error")]}),
+        ("two_endings", {"sightings": [seen(4, "a b ", "complete", is_markdown=True)]}),
+        *(
+            ("needless_ending", cut("a b", reason))
+            for reason in (
+                "server_error",
+                "server_lost",
+                "deadline",
+                "storage_error",
+                "length",
+            )
+        ),
+        (
+            "needless_ending",
+            cut("a b", "upstream_closed") | {"calls": [said("a", "b", finish=False)]},
+        ),
+        ("stop_ignored", {"stops": [Stop(1, 104, 105)]}),
+        ("needless_failure", FAILED),
+        ("too_much_memory", {"megabytes": [150, 401]}),
+        ("long_stall", LATE),
         ("not_one_answer_a_request", {"requests": []}),
         ("not_one_answer_a_request", {"requests": ["Q", "Q"]}),
+        ("not_one_answer_a_request", {"rows": [stored("a b c", has_call=True)]}),
         ("socket_left_open", {"calls": [said("a", "b", "c", closed=False)]}),
     ],
 )
@@ -142,11 +190,36 @@ def test_each_rule_catches_what_it_is_for(rule, changes):
     assert broken_rules(**changes) == {rule}
 
 
-def test_a_dead_child_is_no_excuse_for_an_interrupted_answer():
-    rows = [stored("a b", "interrupted", "server_lost")]
-    events = [("faults", "kill_children")]
-    assert broken_rules(rows, events=events) == {"needless_ending"}
-    assert broken_rules(rows, events=[*events, ("faults", "kill")]) == set()
+@pytest.mark.parametrize(
+    ("outage", "excuses"),
+    [
+        (Outage("kill", "one", 105, 106), True),
+        (Outage("kill", "two", 105, 106), False),
+        (Outage("kill", "one", 80, 90), False),
+        (Outage("kill", "one", 111, 112), False),
+        (Outage("kill_children", "", 105, 106), False),
+    ],
+)
+def test_a_fault_excuses_an_ending_only_at_its_time_and_place(outage, excuses):
+    found = broken_rules(**cut("a b", "server_lost"), outages=[outage])
+    assert found == (set() if excuses else {"needless_ending"})
+
+
+def test_an_outage_excuses_a_failure_and_a_stall_but_never_a_bug():
+    during = {"outages": [Outage("full_disk", "", 101, 108)]}
+    assert broken_rules(**FAILED, **LATE, **during) == set()
+    assert broken_rules(**cut("a b", "server_error"), **during) == {"needless_ending"}
+
+
+def test_a_busy_machine_excuses_only_what_slowness_can_cause():
+    assert broken_rules(**cut("a b", "deadline"), **LATE, is_timed=False) == set()
+    assert broken_rules(**FAILED, is_timed=False) == {"needless_failure"}
+
+
+def test_a_slow_restart_takes_none_of_a_tabs_patience():
+    outages = [Outage("kill", "one", 10, 95), Outage("full_disk", "", 20, 30)]
+    assert calm_seconds(outages, 0, 100) == 15
+    assert calm_seconds([Outage("kill", "one", 10)], 20, 1000) == 0
 
 
 def server_with_a_child(*command):

@@ -23,6 +23,7 @@ def main() -> int:
     option("--sqlite", action="store_true", help="one process, with no Redis")
     option("--only", nargs="+", choices=WEIGHTS, metavar="KIND", help="%(choices)s")
     option("--broken", action="store_true", help="a server that sends, then commits")
+    option("--busy", action="store_true", help="other work may stall the server")
     option("--keep", type=Path, metavar="FOLDER", help="a new folder for the logs")
     args = parser.parse_args()
 
@@ -38,7 +39,8 @@ def main() -> int:
         folder = args.keep or Path(stack.enter_context(TemporaryDirectory()))
         folder.mkdir(parents=True, exist_ok=True)
         run = Run(stack, folder.resolve(), args.seed, args.sqlite)
-        report = run.perform(plan(args.seed, args.faults, kinds), broken=args.broken)
+        faults = plan(args.seed, args.faults, kinds)
+        report = run.perform(faults, broken=args.broken, is_timed=not args.busy)
     print(json.dumps(report, indent=2, ensure_ascii=False))
     return 1 if report["findings"] else 0
 

@@ -19,11 +19,13 @@ class Text:
 class Element:
     attrs: dict[str, str] = field(default_factory=dict)
     children: list[Element | Text] = field(default_factory=list)
+    tag: str = ""
 
     @property
     def text(self) -> str:
-        """With a space around each element, so that paragraphs do not run together."""
-        return f" {''.join(child.text for child in self.children)} "
+        """Spaces keep paragraphs apart. A span may end inside a word of code."""
+        inside = "".join(child.text for child in self.children)
+        return inside if self.tag == "span" else f" {inside} "
 
     def find(self, attribute: str, value: str) -> Iterator[Element]:
         for child in self.children:
@@ -84,7 +86,7 @@ class _Parser(HTMLParser):
         self.open = [Element()]
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        element = Element({name: value or "" for name, value in attrs})
+        element = Element({name: value or "" for name, value in attrs}, tag=tag)
         self.open[-1].children.append(element)
         if tag not in _VOID:
             self.open.append(element)

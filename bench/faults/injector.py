@@ -4,11 +4,12 @@ import random
 import threading
 import time
 from collections.abc import Collection, Iterator
-from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, contextmanager
 
+import psutil
+
 from bench.faults import checker, store
-from bench.faults.evidence import Evidence, expect
+from bench.faults.evidence import Evidence, Outage, expect
 from bench.faults.model import Model, Speech
 from bench.faults.site import LEASE_SECONDS, Process, Site
 from bench.faults.traps import Trap, Traps
@@ -59,23 +60,29 @@ class Injector:
         with self._turn(self._process_lane, rng):
             self._await_old_sockets()
             process = self._busy_process(rng)
-            process.restart()
-            process.wait_until_up()
+            with self._outage("kill", process.name):
+                process.restart()
+                process.wait_until_up()
 
     def kill_children(self, rng: random.Random) -> None:
+        def find() -> list[psutil.Process]:
+            return ProcessTree(self._busy_process(rng).process.pid).children()
+
         with self._turn(self._process_lane, rng):
-            children = ProcessTree(self._busy_process(rng).process.pid).children()
-            if not children:
-                raise CancelledError  # so that it is not counted as having struck
-            kill_each(rng.sample(children, rng.choice([1, len(children)])))
+            children = expect(find, "no_recovery", "no process has a child")
+            with self._outage("kill_children"):
+                kill_each(rng.sample(children, rng.choice([1, len(children)])))
 
     def freeze(self, rng: random.Random) -> None:
-        with self._turn(self._process_lane, rng), self._busy_process(rng).frozen():
-            time.sleep(LEASE_SECONDS * rng.uniform(1.1, 2.2))
+        with self._turn(self._process_lane, rng):
+            process = self._busy_process(rng)
+            # It may hold a lock that the other process needs.
+            with self._outage("freeze"), process.frozen():
+                time.sleep(LEASE_SECONDS * rng.uniform(1.1, 2.2))
 
     def restart_postgres(self, rng: random.Random) -> None:
         postgres = self._site.postgres
-        with self._turn(self._storage_lane, rng):
+        with self._turn(self._storage_lane, rng), self._outage("restart_postgres"):
             rng.choice([postgres.stop, postgres.crash])()
             time.sleep(rng.uniform(0, LEASE_SECONDS))
             try:
@@ -86,7 +93,7 @@ class Injector:
 
     def restart_redis(self, rng: random.Random) -> None:
         redis = self._site.redis
-        with self._turn(self._redis_lane, rng):
+        with self._turn(self._redis_lane, rng), self._outage("restart_redis"):
             redis.stop()
             time.sleep(rng.uniform(0, 2))
             redis.start()
@@ -97,7 +104,11 @@ class Injector:
             )
 
     def full_disk(self, rng: random.Random) -> None:
-        with self._turn(self._storage_lane, rng), self._writes_failing(rng):
+        with (
+            self._turn(self._storage_lane, rng),
+            self._outage("full_disk"),
+            self._writes_failing(rng),
+        ):
             time.sleep(LEASE_SECONDS * rng.uniform(0.2, 2))
             self._audit(self._site.database_url)
 
@@ -107,7 +118,7 @@ class Injector:
         while not flooded:  # the answer may be cut, or end, before the flood begins
             with self._turn(self._storage_lane, rng):
                 speech = self._speech(rng)
-                with self._writes_failing(rng):
+                with self._outage("flood"), self._writes_failing(rng):
                     speech.flood.set()
                     failure = f"call {speech.call.serial} is read with the disk full"
                     expect(speech.call.closed.is_set, "unbounded_buffer", failure)
@@ -133,7 +144,16 @@ class Injector:
             time.sleep(rng.uniform(0, 0.5))
             self._speech(rng)
             yield
+
+    @contextmanager
+    def _outage(self, kind: str, process: str = "") -> Iterator[None]:
+        outage = Outage(kind, process)
+        self._evidence.outages.append(outage)
+        try:
+            yield
             self._await_recovery()
+        finally:
+            outage.ended = time.time()
 
     def _speech(self, rng: random.Random) -> Speech:
         speaking = expect(self._model.speaking.copy, "no_recovery", "nobody is asking")
@@ -155,7 +175,7 @@ class Injector:
 
     def _await_old_sockets(self) -> None:
         """A kill closes every socket, and so would hide a leak."""
-        cutoff = time.monotonic() - _OLD_CALL_SECONDS
+        cutoff = time.time() - _OLD_CALL_SECONDS
         for call in [c for c in self._evidence.calls if c.opened_at < cutoff]:
             expect(call.closed.is_set, "socket_left_open", f"call {call.serial}")
 

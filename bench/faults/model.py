@@ -1,21 +1,27 @@
 """A model that never says the same word twice, on a socket that can fail anywhere."""
 
+import array
+import fcntl
 import itertools
 import json
 import random
 import select
 import socket
 import struct
+import termios
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from bench.faults import script
 from bench.faults.evidence import Call, Evidence
 from bench.faults.traps import Trap, Traps
 
 # The answer to such a question ends only when the server hangs up.
 ENDLESS = "go on for ever"
+WITH_A_TOOL = "work it out"
 
 _FLOOD_WORDS, _FLOOD_PADDING = 1200, "z" * 250  # past the 256 KiB that may be unsaved
 _HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n%b\r\n\r\n"
@@ -34,10 +40,13 @@ class Model(ThreadingHTTPServer):
         self._serials = itertools.count(1)
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
-    def answer(self, line: socket.socket, question: str, process: str) -> None:
+    def answer(
+        self, line: socket.socket, question: str, process: str, *, makes_call: bool
+    ) -> None:
         call = Call(next(self._serials), question, process)
         self._evidence.calls.append(call)
-        speech = Speech(call, line, random.Random(f"{self._seed} call {call.serial}"))
+        seed = f"{self._seed} call {call.serial}"
+        speech = Speech(call, line, seed, makes_call=makes_call)
         with suppress(ConnectionError), self.traps.take() as trap:
             self.speaking.add(speech)
             try:
@@ -54,12 +63,16 @@ class Model(ThreadingHTTPServer):
 
 
 class Speech:
-    def __init__(self, call: Call, line: socket.socket, rng: random.Random) -> None:
+    def __init__(
+        self, call: Call, line: socket.socket, seed: str, *, makes_call: bool
+    ) -> None:
         self.call = call
         self.flood = threading.Event()  # set it to make the model pour out text
         self.flooded = False
         self._line = line
-        self._rng = rng
+        self._seed = seed
+        self._makes_call = makes_call
+        self._rng = rng = random.Random(seed)
         self._length = rng.randint(5, 40)
         # Without chunks, HTTP cannot tell a cut from the end.
         self._chunked = rng.random() < 0.5
@@ -85,8 +98,10 @@ class Speech:
             if number >= self._length and not endless:
                 return
             self._pause(self._rng.choice([0, 0.02, 0.05, 0.15]))
+            self.call.said_at.append(time.time())
             yield number
             if self.flood.is_set() and not self.flooded:
+                self.call.said_at += [time.time()] * _FLOOD_WORDS
                 yield from itertools.islice(numbers, _FLOOD_WORDS)
                 self.flooded = True
 
@@ -95,18 +110,25 @@ class Speech:
             b"Transfer-Encoding: chunked" if self._chunked else b"Connection: close"
         )
         yield _HEAD % framing
-        for number in numbers:
-            yield self._choice(delta={"content": self._word(number)})
-        yield self._choice(delta={}, finish_reason="stop")
+        for delta in self._deltas(numbers):
+            yield self._choice(delta=delta)
+        ending = "tool_calls" if self._makes_call else "stop"
+        yield self._choice(delta={}, finish_reason=ending)
         yield self._record("[DONE]")
         if self._chunked:
             yield b"0\r\n\r\n"
 
-    def _word(self, number: int) -> str:
-        """Its accent takes two bytes, so that a cut can fall inside a character."""
-        padding = _FLOOD_PADDING if self.flood.is_set() and not self.flooded else ""
-        space = "\n\n" if number % 9 == 8 else " "
-        return f"c{self.call.serial}é{number}{padding}{space}"
+    def _deltas(self, numbers: Iterator[int] | range) -> Iterator[script.Delta]:
+        rng, serial, chars = random.Random(self._seed), self.call.serial, 0
+        for number, (before, after) in zip(numbers, script.markup(rng), strict=False):
+            is_flooding = self.flood.is_set() and not self.flooded
+            word = script.word(serial, number) + _FLOOD_PADDING * is_flooding
+            chars += len(before + word + after)
+            yield {"content": before + word + after}
+            if rng.random() < 0.05 and not is_flooding:
+                yield script.source(serial, number, chars - len(after))
+        if self._makes_call:
+            yield from script.tool_call(serial)
 
     def _choice(self, **choice: object) -> bytes:
         return self._record(json.dumps({"choices": [choice]}, ensure_ascii=False))
@@ -116,16 +138,25 @@ class Speech:
         return b"%x\r\n%b\r\n" % (len(record), record) if self._chunked else record
 
     def _survives(self, trap: Trap) -> bool:
+        self.call.was_stalled = bool(trap.stall_seconds)
+        self.call.was_cut = trap.then in ("close", "reset")
         trap.sprung.set()
         self._pause(trap.stall_seconds)
         if trap.then == "close":
             self._end_body()
         elif trap.then == "reset":
-            self.call.was_reset = True
+            self._await_receipt()
             no_linger = struct.pack("ii", 1, 0)
             self._line.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, no_linger)
             socket.close(self._line.detach())
         return trap.then == "resume"
+
+    def _await_receipt(self) -> None:
+        """A reset drops what is unsent. Once the server's kernel has it, it counts."""
+        unacknowledged = array.array("i", [1])
+        while unacknowledged[0]:
+            self._pause(0.001)
+            fcntl.ioctl(self._line, termios.TIOCOUTQ, unacknowledged)
 
     def _write(self, data: bytes) -> None:
         self.call.wire += data
@@ -157,8 +188,13 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         size = int(self.headers.get("Content-Length", -1))
         if len(body := self.rfile.read(size)) == size:  # or its sender was killed
-            question = json.loads(body)["messages"][-1]["content"]
+            messages = json.loads(body)["messages"]
+            # After a blank answer, the server joins two questions into one turn.
+            asked = [it["content"] for it in messages if it["role"] == "user"]
+            question = asked[-1].splitlines()[-1]
+            makes_call = WITH_A_TOOL in question and messages[-1]["role"] == "user"
             # Each process has its own name as its key.
             process = self.headers["Authorization"].removeprefix("Bearer ")
-            # After a blank answer, the server joins two questions into one turn.
-            self.server.answer(self.connection, question.splitlines()[-1], process)
+            self.server.answer(
+                self.connection, question, process, makes_call=makes_call
+            )

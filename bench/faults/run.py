@@ -15,14 +15,23 @@ from typing import Any
 import psutil
 
 from bench.faults import checker, store
-from bench.faults.evidence import BrokenPromiseError, Evidence, Finding, Row, expect
+from bench.faults.evidence import (
+    BrokenPromiseError,
+    Evidence,
+    Finding,
+    Row,
+    calm_seconds,
+    expect,
+)
 from bench.faults.injector import Injector
 from bench.faults.model import Model
+from bench.faults.program import Program
 from bench.faults.site import Site, kill_with_no_orphans
 from bench.faults.traps import Traps
 from bench.faults.user import User
 
 _USERS = [f"user{number}" for number in range(1, 7)]
+_PROGRAMS = ["program1", "program2"]
 _FAULTS_AT_ONCE = 8
 
 
@@ -38,14 +47,16 @@ class Run:
             self._site, self._model, self._readers, self._evidence
         )
         self._enough = threading.Event()
-        self._peak_rss = 0
 
-    def perform(self, faults: list[str], *, broken: bool) -> dict[str, Any]:
-        self._site.start(_USERS, broken=broken)
+    def perform(
+        self, faults: list[str], *, broken: bool, is_timed: bool
+    ) -> dict[str, Any]:
+        names = _USERS + _PROGRAMS
+        self._site.start(names, broken=broken)
         started = time.monotonic()
-        with ThreadPoolExecutor(len(_USERS)) as threads:
+        with ThreadPoolExecutor(len(names)) as threads:
             try:
-                chats = [threads.submit(self._guarded, self._chat, n) for n in _USERS]
+                chats = [threads.submit(self._guarded, self._chat, n) for n in names]
                 self._inject(faults)
             finally:
                 self._enough.set()
@@ -56,13 +67,15 @@ class Run:
         rows = store.read_answers(self._site.database_url)
         for process in self._site.processes:
             self._guarded(kill_with_no_orphans, process.process)
-        self._evidence.findings += checker.check(self._evidence, rows) + self._crashes()
+        found = checker.check(self._evidence, rows, is_timed=is_timed)
+        self._evidence.findings += found + self._crashes()
         return self._report(rows, time.monotonic() - started)
 
     def _chat(self, username: str) -> None:
         http = self._site.browser(username)
-        user = User(username, self._seed, http, self._evidence, self._readers)
-        user.chat_until(self._enough)
+        kind = User if username in _USERS else Program
+        asker = kind(username, self._seed, http, self._evidence, self._readers)
+        asker.ask_until(self._enough)
 
     def _inject(self, faults: list[str]) -> None:
         with ThreadPoolExecutor(_FAULTS_AT_ONCE) as threads:
@@ -82,7 +95,7 @@ class Run:
     def _weigh_processes(self) -> None:
         for process in self._site.processes:
             with suppress(psutil.NoSuchProcess):
-                self._peak_rss = max(self._peak_rss, process.usage.memory_info().rss)
+                self._evidence.megabytes.append(process.usage.memory_info().rss >> 20)
 
     def _come_to_rest(self) -> None:
         """With no help, each process serves a whole answer and lets go of the rest."""
@@ -125,8 +138,11 @@ class Run:
                 "model calls": len(evidence.calls),
                 "words stored": sum(len(row.text.split()) for row in rows.values()),
                 "views checked": len(evidence.sightings),
-                "peak MiB of a process": self._peak_rss // 2**20,
+                "peak MiB of a process": max(evidence.megabytes, default=0),
                 "seconds": round(seconds),
+                "seconds with no outage": round(
+                    calm_seconds(evidence.outages, time.time() - seconds, time.time())
+                ),
             },
             "findings": Counter(finding.rule for finding in evidence.findings),
             "examples": dict(reversed(evidence.findings)),

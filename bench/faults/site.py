@@ -6,17 +6,20 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import httpx
 import redis
 
-from bench.faults.evidence import BrokenPromiseError, expect
+from bench.faults.evidence import PATIENCE, BrokenPromiseError, expect
 from bench.processes import ProcessTree, kill_each, survivors
 from tests import SECRET_KEY
 from tests.support import databases, services
+from tests.support.api import key_for
 from tests.support.client import CSRF_TOKEN, cookies_for
 from tests.support.holdfast import MANAGE, Holdfast
 from tests.support.nginx import Nginx
@@ -37,7 +40,6 @@ _SETTINGS = {
     "CHAT_TITLE_MODEL": "off",
     "CHAT_METRICS_TOKEN": "faults",
     "SECRET_KEY": SECRET_KEY,
-    "PYTHONUNBUFFERED": 1,  # or failing to log would later be logged, as a traceback
 }
 _BROKEN = [sys.executable, str(Path(__file__).with_name("broken_server.py"))]
 
@@ -72,6 +74,12 @@ def kill_with_no_orphans(
         raise BrokenPromiseError("child_outlived_server", detail)
 
 
+def _copy(pipe: BinaryIO, file: BinaryIO) -> None:
+    with pipe, file:
+        for line in pipe:
+            file.write(line)
+
+
 class Process(Holdfast):
     def __init__(
         self, folder: Path, settings: dict[str, object], port: int, *, broken: bool
@@ -88,8 +96,19 @@ class Process(Holdfast):
     def all_output(self) -> str:
         return f"{self._earlier.read_text()}{self.output}"
 
+    def launch(self) -> "Process":
+        """It logs through a pipe, which a limit on its files leaves open."""
+        self.process = self._spawn(subprocess.PIPE)
+        log = self._log.open("wb", buffering=0)
+        self._copying = threading.Thread(
+            target=_copy, args=[self.process.stdout, log], daemon=True
+        )
+        self._copying.start()
+        return self
+
     def restart(self) -> None:
         kill_with_no_orphans(self.process)
+        self._copying.join()
         self._earlier.write_text(f"{self.all_output}\n")
         self.launch()
 
@@ -111,7 +130,7 @@ class Process(Holdfast):
 
     @contextmanager
     def unable_to_write(self) -> Iterator[None]:
-        """The kernel refuses every write to a file, the log's included."""
+        """The kernel refuses every write to a file."""
         usual = resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE)
         resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, (0, usual[1]))
         try:
@@ -188,6 +207,7 @@ class Site:
         databases.migrate(self.database_url)
         with databases.connected_to(self.database_url):
             self._cookies = {name: cookies_for(name) for name in usernames}
+            self._keys = {name: key_for(name) for name in usernames}
         if not self.sqlite:
             self.postgres.fit_triggers()
 
@@ -201,15 +221,16 @@ class Site:
         self._nginx.start_as_shipped(*(process.port for process in self.processes))
 
     def browser(self, username: str, process: Process | None = None) -> httpx.Client:
-        """A signed-in client that goes through nginx, or straight to one process."""
+        """With a session and a key. It goes through nginx, or to one process."""
         headers = {"Origin": self._nginx.url, "X-CSRFToken": CSRF_TOKEN}
+        headers["Authorization"] = f"Bearer {self._keys[username]}"
         client = httpx.Client(
             base_url=process.url if process else self._nginx.url,
             headers=headers | ({"X-Forwarded-Proto": "https"} if process else {}),
             cookies=self._cookies[username],
             verify=self._nginx.trust(),
             follow_redirects=True,
-            timeout=10,
+            timeout=PATIENCE,
         )
         return self._stack.enter_context(client)
 

@@ -19,6 +19,7 @@ from chatapp.catalog.menu import Menu
 from chatapp.chat import deletion
 from chatapp.chat.ending import end_answer
 from chatapp.chat.log import UnreadableError
+from chatapp.chat.models import reference
 from chatapp.limits import API_STATUS_SECONDS
 from chatapp.live.application import runtime_of
 from chatapp.live.handoff import hand_off
@@ -53,9 +54,8 @@ def create_response(request: HttpRequest, key: Key) -> HttpResponse:
     stored = start(runtime_of(request), posted)
     if posted.asked.is_background and not posted.asked.is_streamed:
         is_new = stored.answer.is_streaming and not stored.answer.cursor
-        return (
-            json_response(ResponsesReply(stored).begun()) if is_new else _show(stored)
-        )
+        begun = json_response(ResponsesReply(stored).begun())
+        return _naming(stored, begun if is_new else _show(stored))
     return _deliver(request, posted, stored, ResponsesReply(stored))
 
 
@@ -115,8 +115,11 @@ def _deliver(
     wait = 0 if posted.asked.is_background else API_STATUS_SECONDS
     body = delivery.streamed(wait) if posted.asked.is_streamed else delivery.whole()
     stop = None if posted.outlives_caller else partial(runtime.stop, stored.answer_id)
-    response = hand_off(request, body, stop)
-    response["X-Request-Id"] = stored.answer.reference
+    return _naming(stored, hand_off(request, body, stop))
+
+
+def _naming(stored: ApiRequest, response: HttpResponse) -> HttpResponse:
+    response["X-Request-Id"] = reference(stored.answer_id)
     return response
 
 

@@ -77,14 +77,17 @@ class Holdfast(Output):
 
     def launch(self):
         with self._log.open("w") as log:
-            self.process = subprocess.Popen(
-                [*self._command, "serve", "--port", str(self.port)],
-                cwd=self._folder,
-                env=environment(self._settings),
-                stdout=log,
-                stderr=log,
-            )
+            self.process = self._spawn(log)
         return self
+
+    def _spawn(self, log):
+        return subprocess.Popen(
+            [*self._command, "serve", "--port", str(self.port)],
+            cwd=self._folder,
+            env=environment(self._settings),
+            stdout=log,
+            stderr=subprocess.STDOUT,
+        )
 
     def ready(self):
         self.port = int(self.printed(r"listening on http://127.0.0.1:(\d+)")[1])
