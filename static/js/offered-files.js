@@ -45,8 +45,9 @@ export async function uploadsSettled() {
 /** @param {File[]} files */
 function add(files) {
   clearErrors();
-  loading = load(() => import("./attachments.js")).then(
-    ({ attachments }) => attachments.add(files),
+  // After the last, since imports may end in any order.
+  loading = Promise.all([load(() => import("./attachments.js")), loading]).then(
+    ([{ attachments }]) => attachments.add(files),
     (error) => {
       noteFailure();
       showRefusal(error);

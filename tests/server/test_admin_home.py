@@ -13,6 +13,7 @@ from django.test import override_settings
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.catalog import source
 from chatapp.catalog.models import Provider
@@ -131,7 +132,8 @@ def test_a_provider_that_cannot_list_its_models_is_failing(root, model):
     assert "enter the key of gateway again" in item(root, "providers").text
 
 
-def test_the_home_does_not_wait_for_a_silent_provider(root):
+def test_the_home_does_not_wait_for_a_silent_provider(root, monkeypatch):
+    monkeypatch.setattr(limits, "MODEL_LIST_SECONDS", 3600)
     Allowance.objects.update(monthly_cost=10)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         gateway = add_gateway(f"http://127.0.0.1:{silent.getsockname()[1]}/v1")
