@@ -25,6 +25,11 @@ async def cost(postgres: bool) -> None:
     _show("Holdfast", ours)
     _judge("CPU against the relay's", ours.token_us / bare.token_us, 1.5, "times")
     _judge("Model to reader, p99", ours.p99_ms, 200, "ms")
+    async with sites.api(postgres) as api:
+        await steady.start(api, 50)
+        ours = await steady.measure(api)
+    _show("Its API", ours)
+    _judge("CPU against the relay's", ours.token_us / bare.token_us, 1, "times")
 
 
 async def full(postgres: bool) -> None:

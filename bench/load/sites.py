@@ -1,6 +1,7 @@
-"""The two servers under load, each fresh and with a model and readers of its own."""
+"""The servers under load, each fresh and with a model and readers of its own."""
 
 import asyncio
+import json
 import os
 import socket
 import subprocess
@@ -22,6 +23,7 @@ from bench.processes import ProcessTree
 from bench.site import fresh_server
 from bench.tables import Tables
 from chatapp.chat.models import Message
+from tests.support.api import key_for
 from tests.support.client import CSRF_TOKEN
 
 Headers = dict[str, str]
@@ -45,6 +47,8 @@ class Site(ABC):
 
 
 class Relay(Site):
+    """A question is one request, whose response is the answer."""
+
     def __init__(self, pid: int, port: int, model: PacedModel) -> None:
         super().__init__(pid, port, model)
         self.readers: list[asyncio.Task[None]] = []
@@ -55,9 +59,24 @@ class Relay(Site):
             await asyncio.sleep(0.01)
 
     async def _read(self, question: str) -> None:
-        async with request(self.port, "POST /", {}, question) as (_, response):
+        async with request(self.port, *self._request(question)) as (status, response):
+            assert status == 200, f"a question gave {status}"
             async for _record in self.audience.records(response):
                 pass
+
+    def _request(self, question: str) -> tuple[str, Headers, str]:
+        return "POST /", {}, question
+
+
+class Api(Relay):
+    def __init__(self, pid: int, port: int, model: PacedModel, key: str) -> None:
+        super().__init__(pid, port, model)
+        self._headers = {"Authorization": f"Bearer {key}"}
+
+    def _request(self, question: str) -> tuple[str, Headers, str]:
+        messages = [{"role": "user", "content": question}]
+        body = {"model": "paced", "messages": messages, "stream": True}
+        return "POST /v1/chat/completions", self._headers, json.dumps(body)
 
 
 class Answer(NamedTuple):
@@ -144,6 +163,16 @@ async def holdfast(
         yield site
         for answer in site.answers:
             answer.reader.cancel()
+
+
+@asynccontextmanager
+async def api(postgres: bool) -> AsyncIterator[Api]:
+    async with holdfast(postgres) as ours:
+        key = await asyncio.to_thread(key_for)
+        site = Api(ours.processes.root.pid, ours.port, ours.model, key)
+        yield site
+        for reader in site.readers:
+            reader.cancel()
 
 
 @asynccontextmanager
