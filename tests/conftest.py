@@ -102,10 +102,11 @@ def serve(tmp_path, usual_settings):
     """Starts a process on the test's database and model, with any other settings."""
     servers = []
 
-    def start(*, wait=True, command=None, **settings):
+    def start(*, wait=True, command=None, port=0, **settings):
         folder = tmp_path / f"server{len(servers)}"
         kind = partial(Holdfast, command=command) if command else ForkedHoldfast
         servers.append(kind(folder, usual_settings | settings))
+        servers[-1].port = port
         return servers[-1].start() if wait else servers[-1].launch()
 
     yield start

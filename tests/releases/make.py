@@ -1,5 +1,6 @@
 """Stores this version's dumps, by using the product: bin/test tests/releases/make.py"""
 
+import base64
 import json
 import subprocess
 import tarfile
@@ -10,8 +11,9 @@ import pytest
 from chatapp import __version__
 from chatapp.accounts.models import User
 from chatapp.chat.models import Call, CallState, Message, Status
-from streaming.deltas import Content
+from streaming.deltas import Content, Unknown, WasReasoning
 from tests.releases.snapshot import PASSWORD, PROVIDER_KEY, RELEASES, snapshot
+from tests.releases.team import belongings, work_as_bob
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_both_databases
 from tests.support.files import pdf, picture
@@ -56,7 +58,9 @@ def test_the_dump_has_every_kind(request, server, alice, admin, model, notes, da
     set_up_provider(admin, model)
     branches_and_endings(alice, admin, model)
     files_and_json(alice, model)
+    sources_and_pictures(alice, model)
     tool_calls(alice, model, notes)
+    work_as_bob(server, model)
     crash(server, alice, model, notes)
     running = alice.send("Still running")
     model.next_call().think("Not done").say("These words were **shown")
@@ -66,7 +70,8 @@ def test_the_dump_has_every_kind(request, server, alice, admin, model, notes, da
     alice_row.save()
 
     parts = {part.kind for m in Message.objects.all() for part in m.content}
-    assert parts == {kind.kind for kind in get_args(Content)}
+    never_stored = {WasReasoning, Unknown}
+    assert parts == {kind.kind for kind in {*get_args(Content)} - never_stored}
     assert {m.status for m in Message.objects.all()} == set(Status)
     passing = {CallState.RUNNING}  # the restart has made it unknown
     assert {call.state for call in Call.objects.all()} == set(CallState) - passing
@@ -79,6 +84,8 @@ def test_the_dump_has_every_kind(request, server, alice, admin, model, notes, da
     shown = snapshot(Client(server.start().url, cookies_for("alice")))
     lines = ",\n".join(json.dumps(each, ensure_ascii=False) for each in shown)
     (folder / "shown.json").write_text(f"[\n{lines}\n]\n", encoding="utf-8")
+    kept = json.dumps(belongings(server), indent=1, ensure_ascii=False)
+    (folder / "kept.json").write_text(f"{kept}\n", encoding="utf-8")
 
 
 def set_up_provider(admin, model):
@@ -122,6 +129,25 @@ def files_and_json(alice, model):
     model.next_call().say('{"age": 41}').finish()
     page = alice.retry(alice.ended(page))
     model.next_call().say('{"age": -1}').finish()
+    alice.ended(page)
+
+
+def sources_and_pictures(alice, model):
+    page = alice.send("Draw it", tools="search")  # which nothing here can do
+    cited = {"url": "https://a.example/", "title": "Tariff", "end_index": 6}
+    drawn = f"data:image/png;base64,{base64.b64encode(picture()).decode()}"
+    more = {
+        "annotations": [{"type": "url_citation", "url_citation": cited}],
+        "images": [{"image_url": {"url": drawn}}],
+    }
+    model.next_call().say("By law.").data(choices=[{"delta": more}]).finish()
+    alice.ended(page)
+
+    page = alice.send("Look it up", model="anthropic:alpha")
+    search = {"type": "server_tool_use", "id": "s", "name": "web_search"}
+    search["input"] = {"query": "tides"}
+    call = model.next_call().event("content_block_start", index=7, content_block=search)
+    call.event("content_block_stop", index=7).say("Found.").finish()
     alice.ended(page)
 
 

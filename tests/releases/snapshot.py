@@ -1,4 +1,4 @@
-"""All that a database's user can see of it, as plain data."""
+"""All that Alice can see of her messages, as plain data."""
 
 from hashlib import sha256
 from pathlib import Path
@@ -14,7 +14,8 @@ PROVIDER_KEY = "sk-only-for-the-dump"
 def snapshot(client):
     """Once the answer that ran during the dump has been found lost."""
     until(lambda: not Message.objects.filter(status="streaming").exists())
-    return [_shown(client, message) for message in Message.objects.order_by("id")]
+    own = Message.objects.filter(conversation__owner__username="alice")
+    return [_shown(client, message) for message in own.order_by("id")]
 
 
 def _shown(client, message):

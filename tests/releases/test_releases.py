@@ -15,6 +15,7 @@ from chatapp.catalog.models import Provider
 from chatapp.chat.models import Conversation, Report
 from chatapp.spending.models import UsageRecord
 from tests.releases.snapshot import PASSWORD, PROVIDER_KEY, RELEASES, snapshot
+from tests.releases.team import belongings
 from tests.support.client import Client, cookies_for
 from tests.support.databases import connected_to
 from tests.support.services import program
@@ -54,7 +55,11 @@ def test_a_release_opens_whole_and_goes_on(dump, serve, model, tmp_path):
     assert snapshot(alice) == shown
     assert "Why tides?" in alice.open("/search/?q=潮汐").html.main.text
     answers = [message["id"] for message in shown if message["status"]]
-    assert sorted(UsageRecord.objects.values_list("answer_id", flat=True)) == answers
+    usage = UsageRecord.objects.filter(user__username="alice")
+    assert sorted(usage.values_list("answer_id", flat=True)) == answers
+    if dump.parent.name != "0.1.0":  # which kept only chats
+        kept = json.loads(dump.with_name("kept.json").read_text(encoding="utf-8"))
+        assert belongings(server) == kept
 
     admin = Client(server.url, admin_cookies())
     transcripts = [admin.open(f"/admin/review/answers/{id_}/") for id_ in answers]
@@ -68,7 +73,7 @@ def test_a_release_opens_whole_and_goes_on(dump, serve, model, tmp_path):
 
     assert list(Report.objects.values_list("note", flat=True)) == ["It never ends."]
 
-    for chat in Conversation.objects.all():
+    for chat in Conversation.objects.filter(owner__username="alice"):
         alice.send("Go on", alice.open(chat.get_absolute_url()), model="own:alpha")
         call = model.next_call()
         assert call.headers["Authorization"] == f"Bearer {PROVIDER_KEY}"
