@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 
 class ChangesOnly(forms.BaseForm):
@@ -13,6 +14,8 @@ class ChangesOnly(forms.BaseForm):
         self._stored = self.fields.keys() & self.initial.keys() - {"id"}
         for name in self._stored:
             self.fields[name].show_hidden_initial = True
+        if isinstance(self.data, QueryDict) and self._is_from_a_page():
+            self.data = self._with_empty_initials(self.data)
 
     @property
     def hidden_initials(self) -> list[str]:
@@ -22,11 +25,25 @@ class ChangesOnly(forms.BaseForm):
         ]
 
     def untouched(self) -> set[str]:
-        # A script's POST does not say what it saw, so all of it counts.
-        if not any(self[name].html_initial_name in self.data for name in self._stored):
+        if not self._is_from_a_page():
             return set()
         return self._stored.difference(self.changed_data, self.errors)
 
     def clean(self) -> None:
         super().clean()
         self.cleaned_data |= {name: self.initial[name] for name in self.untouched()}
+
+    def _is_from_a_page(self) -> bool:
+        """A script's POST does not say what it saw, so all of it counts."""
+        return any(self.add_initial_prefix(name) in self.data for name in self._stored)
+
+    def _with_empty_initials(self, posted: QueryDict) -> QueryDict:
+        """A list that was shown empty has no hidden field.
+
+        After an error, Django would write the new ticks there, as if they were stored.
+        """
+        data = posted.copy()
+        for name in self._stored:
+            if self.fields[name].hidden_widget is forms.MultipleHiddenInput:
+                data.setlistdefault(self.add_initial_prefix(name), [])
+        return data

@@ -73,6 +73,13 @@ def test_only_unticking_restricted_opens_it(root, profile, teams):
     assert is_open()
 
 
+def test_a_group_ticked_before_an_error_is_saved_after_it(root, profile, teams):
+    refused = root.submit(form_of(root, profile), groups=teams[0].id, input_price="x")
+    assert "Enter a number" in said(refused)
+    root.submit(refused, input_price="3")
+    assert (profile.groups.get(), is_open()) == (teams[0], False)
+
+
 def test_an_older_page_undoes_nothing(root, profile, teams):
     older_form, older_list = form_of(root, profile), root.open(MODELS)
     root.submit(form_of(root, profile), groups=teams[0].id, is_enabled=None)
