@@ -1,6 +1,6 @@
 """The way into the API, which takes a key and never a cookie."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Concatenate, ParamSpec
 
@@ -35,8 +35,7 @@ def api_view(*methods: str) -> Callable[[KeyedView[P]], View]:
                 try:
                     key = _key_of(request)
                     if methods and request.method not in methods:
-                        message = f"This address takes {' or '.join(methods)}."
-                        raise ApiError(405, "method_not_allowed", message)
+                        return _not_allowed(methods)
                     return view(request, key, *args, **kwargs)
                 except ApiError as error:
                     return error.as_response()
@@ -45,13 +44,19 @@ def api_view(*methods: str) -> Callable[[KeyedView[P]], View]:
                 except OverLimitError as error:
                     return errors.over_limit(error.status).as_response()
                 except NoRoomError:
-                    return errors.for_now(
-                        503, "server_busy", str(NO_ROOM)
-                    ).as_response()
+                    busy = errors.for_now(503, "server_busy", str(NO_ROOM))
+                    return busy.as_response()
 
         return login_not_required(csrf_exempt(guarded))
 
     return decorate
+
+
+def _not_allowed(methods: Sequence[str]) -> HttpResponse:
+    message = f"This address takes {' or '.join(methods)}."
+    response = ApiError(405, "method_not_allowed", message).as_response()
+    response["Allow"] = ", ".join(methods)
+    return response
 
 
 def _key_of(request: HttpRequest) -> Key:

@@ -128,20 +128,31 @@ class Delivery:
     def _lost(self, error: UnreadableError) -> ApiError:
         match error.cause:
             case "ticket":
-                return errors.bad_key()
+                message = (
+                    "The key has been revoked, or its account shut out of the API."
+                )
+                return replace(errors.bad_key(), message=message)
             case "deleted":
                 return errors.no_response(self.request.public_id)
             case "crowded":
                 message = f"A key may have {limits.API_STREAMS} open requests."
-                return errors.for_now(429, "rate_limit_exceeded", message)
+                return self._for_now(429, "rate_limit_exceeded", message)
             case "shutdown":
                 message = "This server is shutting down. Ask another for the rest."
-                return errors.for_now(503, "server_leaving", message)
+                return self._for_now(503, "server_leaving", message)
         message = (
             "This response ended too long ago to be streamed again. "
             "Retrieve it without 'stream', which gives all of it."
         )
         return ApiError(400, "replay_expired", message, "stream")
+
+    def _for_now(self, status: int, code: str, message: str) -> ApiError:
+        """The answer has begun, so a repeat must find it, or it would pay again."""
+        return replace(
+            errors.for_now(status, code, message),
+            may_retry=self.is_resumed or self.can_rejoin,
+            more={"id": self.request.public_id},
+        )
 
 
 async def _first_news(stretches: AsyncIterator[Stretch], seconds: float) -> Stretch:

@@ -62,21 +62,23 @@ def standing_of(answer_id: int) -> Standing:
 
 def _error(answer: Message) -> ApiError:
     """It never quotes the provider, whose words are for admins."""
-    status, code = _ERRORS.get(answer.reason, (502, answer.reason))
-    with translation.override("en"):
-        note, param = str(note_on(answer.reason)), None
-    if answer.reason == Reason.UPSTREAM_ERROR and answer.detail.startswith(
-        _BAD_REQUEST
-    ):
-        status, code, note = (
-            400,
-            "upstream_refused",
-            "The provider refused the request.",
-        )
-        if named := _PARAMETER.search(answer.detail):
-            param = named[1][:40]
-            note = f"The provider refused the request, and named '{param}'."
+    reason = answer.reason
+    if reason == Reason.UPSTREAM_ERROR and answer.detail.startswith(_BAD_REQUEST):
+        error = _refused_by_provider(answer.detail)
+    else:
+        status, code = _ERRORS.get(reason, (502, reason))
+        with translation.override("en"):
+            error = ApiError(status, str(code), str(note_on(reason)))
+    if reason == Reason.RATE_LIMITED:
+        error.retry_after = limits.API_RETRY_SECONDS
     if answer.status != Status.STOPPED:
-        note += f" An admin can find it as {answer.reference}."
-    wait = limits.API_RETRY_SECONDS if answer.reason == Reason.RATE_LIMITED else None
-    return ApiError(status, str(code), note, param, wait)
+        error.message += f" An admin can find it as {answer.reference}."
+    return error
+
+
+def _refused_by_provider(detail: str) -> ApiError:
+    message, param = "The provider refused the request.", None
+    if named := _PARAMETER.search(detail):
+        param = named[1][:40]
+        message = f"The provider refused the request, and named '{param}'."
+    return ApiError(400, "upstream_refused", message, param)

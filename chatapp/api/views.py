@@ -1,3 +1,5 @@
+"""The routes under /v1/."""
+
 import sys
 from functools import partial
 
@@ -52,11 +54,12 @@ def complete_chat(request: HttpRequest, key: Key) -> HttpResponse:
 def create_response(request: HttpRequest, key: Key) -> HttpResponse:
     posted = _posted(request, key, Protocol.RESPONSES)
     stored = start(runtime_of(request), posted)
-    if posted.asked.is_background and not posted.asked.is_streamed:
-        is_new = stored.answer.is_streaming and not stored.answer.cursor
-        begun = json_response(ResponsesReply(stored).begun())
-        return _naming(stored, begun if is_new else _show(stored))
-    return _deliver(request, posted, stored, ResponsesReply(stored))
+    reply = ResponsesReply(stored)
+    if posted.asked.is_streamed or not posted.asked.is_background:
+        return _deliver(request, posted, stored, reply)
+    if stored.answer.cursor:  # a repeat, which gets what there is by now
+        return _show(stored)
+    return _about(stored, json_response(reply.begun()))
 
 
 @api_view("GET", "DELETE")
@@ -70,7 +73,7 @@ def response(request: HttpRequest, key: Key, response_id: str) -> HttpResponse:
     reply = ResponsesReply(stored, _starting_after(request))
     readers, ticket = runtime_of(request).readers, KeyTicket(key.id, key.owner_id)
     delivery = Delivery(readers, ticket, stored, reply, is_resumed=True)
-    return hand_off(request, delivery.streamed(status_seconds=0))
+    return _about(stored, hand_off(request, delivery.streamed(status_seconds=0)))
 
 
 @api_view("POST")
@@ -97,7 +100,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def _posted(request: HttpRequest, key: Key, protocol: Protocol) -> Posted:
-    from chatapp.api.parsing import chat, responses
+    from chatapp.api.parsing import chat, responses  # pydantic is heavy, so only now
 
     body = bodies.read(request)
     parse = chat.parse if protocol is Protocol.CHAT else responses.parse
@@ -115,12 +118,7 @@ def _deliver(
     wait = 0 if posted.asked.is_background else API_STATUS_SECONDS
     body = delivery.streamed(wait) if posted.asked.is_streamed else delivery.whole()
     stop = None if posted.outlives_caller else partial(runtime.stop, stored.answer_id)
-    return _naming(stored, hand_off(request, body, stop))
-
-
-def _naming(stored: ApiRequest, response: HttpResponse) -> HttpResponse:
-    response["X-Request-Id"] = reference(stored.answer_id)
-    return response
+    return _about(stored, hand_off(request, body, stop))
 
 
 def _show(stored: ApiRequest) -> HttpResponse:
@@ -128,7 +126,13 @@ def _show(stored: ApiRequest) -> HttpResponse:
         standing = standing_of(stored.answer_id)
     except UnreadableError:
         raise errors.no_response(stored.public_id) from None
-    return json_response(ResponsesReply(stored).whole(standing))
+    return _about(stored, json_response(ResponsesReply(stored).whole(standing)))
+
+
+def _about(stored: ApiRequest, response: HttpResponse) -> HttpResponse:
+    """SDKs show this header with an error, and an admin finds the answer by it."""
+    response["X-Request-Id"] = reference(stored.answer_id)
+    return response
 
 
 def _starting_after(request: HttpRequest) -> int:

@@ -9,7 +9,7 @@ import pytest
 from chatapp import limits
 from chatapp.attachments.models import Attachment
 from chatapp.chat.models import Conversation
-from tests.support.api import CHAT_TOOLS, HELLO
+from tests.support.api import CHAT_TOOLS, HELLO, RESPONSES_TOOLS
 from tests.support.databases import on_both_databases
 from tests.support.files import picture
 
@@ -52,6 +52,7 @@ CHAT = [
     ({"tool_choice": "required"}, "tool_choice"),
     ({"tools": CHAT_TOOLS, "tool_choice": {"type": "allowed_tools"}}, "tool_choice"),
     ({"tools": [{"type": "function", "function": {}}]}, "tools[0].function.name"),
+    ({"tools": [{"type": "custom"}, *RESPONSES_TOOLS]}, "tools[1].function"),
     ({"response_format": {"type": "json_schema"}}, "response_format"),
     (showing("https://example.org/a.png"), "messages[0].content[0].image_url"),
     (showing(*["data:,"] * (limits.API_IMAGES + 1)), "messages"),
@@ -66,7 +67,9 @@ RESPONSES = [
     ({"input": [{"type": "item_reference", "id": "x"}]}, "input[0].type"),
     ({"conversation": "conv_1"}, "conversation"),
     ({"truncation": "auto"}, "truncation"),
+    ({"include": ["message.output_text.logprobs"]}, "include"),
     ({"tools": [5]}, "tools[0]"),
+    ({"tools": [{"type": "web_search"}, *CHAT_TOOLS]}, "tools[1].name"),
     ({"text": {"format": {"type": "json_schema"}}}, "text.format"),
 ]
 
@@ -107,6 +110,7 @@ def test_what_is_no_request_gets_an_error_of_the_same_shape(api):
     ]:
         response = api.request(method, path)
         assert (response.status_code, list(response.json())) == (status, ["error"])
+    assert api.put("/responses/resp_1").headers["Allow"] == "GET, DELETE"
 
 
 @on_both_databases

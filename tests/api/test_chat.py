@@ -11,6 +11,7 @@ from chatapp.attachments.models import Attachment
 from tests.support.api import (
     CHAT_TOOLS,
     HELLO,
+    WEATHER,
     answers,
     asking,
     chatting,
@@ -121,6 +122,20 @@ def test_calls_go_back_to_the_caller_and_are_not_run(sdk, model):
     assert choice.finish_reason == "tool_calls"
     assert call.body["tools"][0]["function"]["strict"] is True
     assert (answers().get().calls.count(), len(model.calls)) == (0, 1)
+
+
+def test_a_call_with_no_arguments_has_an_object_that_the_sdk_can_parse(sdk, model):
+    strict = [{"type": "function", "function": WEATHER | {"strict": True}}]
+
+    def streamed(**request):
+        with sdk.chat.completions.stream(**request) as stream:
+            return stream.get_final_completion()
+
+    for ask in (sdk.chat.completions.parse, streamed):
+        reply = asking(ask, messages=HELLO, tools=strict)
+        model.next_call().use("weather", "").finish()
+        (call,) = reply().choices[0].message.tool_calls
+        assert call.function.parsed_arguments == {}
 
 
 def test_a_schema_is_sent_as_it_came(sdk, model):

@@ -147,6 +147,7 @@ def test_a_background_answer_is_polled_and_cancelled(sdk, model):
     for _ in range(2):
         cancelled = sdk.responses.cancel(begun.id)
         assert (cancelled.status, cancelled.output_text) == ("cancelled", "So far")
+    assert begun._request_id == cancelled._request_id == answers().get().reference
     assert (cancelled.output[0].status, cancelled.metadata) == (
         "incomplete",
         {"job": "7"},
@@ -180,6 +181,18 @@ def test_a_cut_answer_fails_and_finishes_no_call(api, sdk, model):
         "response.failed",
     ]
     assert sdk.responses.retrieve(id_).error.code == "upstream_closed"
+
+
+@pytest.mark.parametrize(("ending", "arguments"), [(None, "{}"), ("length", "")])
+def test_only_a_whole_call_with_no_arguments_gets_an_empty_object(
+    sdk, model, ending, arguments
+):
+    stream, id_, events = in_background(sdk, tools=RESPONSES_TOOLS)
+    model.next_call().use("weather", "").finish(ending)
+    events += stream
+    assert "".join(getattr(event, "delta", "") for event in events) == arguments
+    for response in (events[-1].response, sdk.responses.retrieve(id_)):
+        assert response.output[0].arguments == arguments
 
 
 def test_an_answer_at_its_limit_is_incomplete(strict_sdk, model):

@@ -7,7 +7,14 @@ from pydantic import AliasPath, Field
 from chatapp import limits
 from chatapp.api.asked import Asked, Call, Entry, Json
 from chatapp.api.parsing import common
-from chatapp.api.parsing.common import Count, Parts, Shape, Word, text_stands_for
+from chatapp.api.parsing.common import (
+    ONLY_FUNCTIONS,
+    Count,
+    Parts,
+    Shape,
+    Word,
+    text_stands_for,
+)
 
 
 class ToolCall(Shape):
@@ -34,7 +41,7 @@ class Message(Shape):
 
 
 class Tool(Shape):
-    function: common.Function | None = None
+    function: common.Function
 
 
 class ToolChoice(common.ToolChoice):
@@ -51,7 +58,9 @@ class StreamOptions(Shape):
 
 class ChatRequest(common.Request):
     messages: list[Message] = Field(min_length=1, max_length=limits.API_MESSAGES)
-    tools: list[Tool] = Field([], max_length=limits.API_TOOLS)
+    tools: list[Annotated[Tool | None, ONLY_FUNCTIONS]] = Field(
+        [], max_length=limits.API_TOOLS
+    )
     tool_choice: Annotated[ToolChoice, text_stands_for(lambda it: {"type": it})] = (
         ToolChoice(type="auto")
     )
@@ -85,7 +94,7 @@ def parse(body: Json) -> Asked:
         functions=request.functions,
         web_search_options=request.web_search_options is not None,
     )
-    tools = [tool.function.as_tool() for tool in request.tools if tool.function]
+    tools = [tool.function.as_tool() for tool in request.tools if tool]
     format_ = request.response_format
     return Asked(
         model=request.model,

@@ -54,6 +54,16 @@ def text_stands_for(expand: Callable[[str], object]) -> BeforeValidator:
     return BeforeValidator(lambda it: expand(it) if isinstance(it, str) else it)
 
 
+def _if_function(tool: Any) -> Any:
+    """Codex always offers OpenAI's own tools too, and can work without them."""
+    is_other = isinstance(tool, dict) and tool.get("type") not in ("function", None)
+    return None if is_other else tool
+
+
+# Any other tool leaves None in its place, so that an error names the right number.
+ONLY_FUNCTIONS = BeforeValidator(_if_function)
+
+
 class ImageUrl(Shape):
     url: str = ""
 

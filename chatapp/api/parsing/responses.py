@@ -3,13 +3,20 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from chatapp import limits
 from chatapp.api import errors
 from chatapp.api.asked import Asked, Call, Entry, Json
 from chatapp.api.parsing import common
-from chatapp.api.parsing.common import Count, Parts, Shape, Word, text_stands_for
+from chatapp.api.parsing.common import (
+    ONLY_FUNCTIONS,
+    Count,
+    Parts,
+    Shape,
+    Word,
+    text_stands_for,
+)
 
 _OWN_NAMES = {
     "messages": "input",
@@ -56,7 +63,9 @@ class ResponsesRequest(common.Request):
     instructions: str = ""
     previous_response_id: str = ""
     background: bool = False
-    tools: list[common.Function] = Field([], max_length=limits.API_TOOLS)
+    tools: list[Annotated[common.Function | None, ONLY_FUNCTIONS]] = Field(
+        [], max_length=limits.API_TOOLS
+    )
     tool_choice: Annotated[ToolChoice, text_stands_for(lambda it: {"type": it})] = (
         ToolChoice(type="auto")
     )
@@ -69,18 +78,11 @@ class ResponsesRequest(common.Request):
     conversation: Any = None
     prompt: Any = None
     truncation: str = "disabled"
+    include: list[str] = []  # only if it asks for logprobs
 
-    @field_validator("tools", mode="before")
-    @classmethod
-    def _only_functions(cls, tools: Any) -> Any:
-        """Codex always offers OpenAI's own tools too, and can work without them."""
-        if not isinstance(tools, list):
-            return tools
-        return [
-            it
-            for it in tools
-            if not isinstance(it, dict) or it.get("type") == "function"
-        ]
+    @property
+    def functions(self) -> list[common.Function]:
+        return [tool for tool in self.tools if tool]
 
     def echo(self) -> Json:
         as_given = {"model", "background", "metadata", "temperature", "top_p"}
@@ -91,7 +93,7 @@ class ResponsesRequest(common.Request):
             "previous_response_id": self.previous_response_id or None,
             "text": {"format": {"type": "text"} | format_},
             "tool_choice": self.tool_choice.as_given(),
-            "tools": [{"type": "function", **it.model_dump()} for it in self.tools],
+            "tools": [{"type": "function", **it.model_dump()} for it in self.functions],
         }
 
 
@@ -102,8 +104,10 @@ def parse(body: Json) -> Asked:
         prompt=request.prompt,
         truncation=request.truncation != "disabled",
         top_logprobs=request.top_logprobs,
+        include="message.output_text.logprobs" in request.include,
     )
-    tools, format_ = [it.as_tool() for it in request.tools], request.text.format
+    tools = [function.as_tool() for function in request.functions]
+    format_ = request.text.format
     return Asked(
         model=request.model,
         entries=_entries(request.input),

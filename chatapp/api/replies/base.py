@@ -7,6 +7,9 @@ from chatapp.api.endings import Standing
 from chatapp.api.errors import ApiError
 from streaming.deltas import Content, Source
 
+# Some servers send nothing for a call that has none, and clients parse what they get.
+NO_ARGUMENTS = "{}"
+
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 

@@ -1,12 +1,13 @@
 """An answer as Chat Completions gives it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from chatapp.api.asked import Json
 from chatapp.api.endings import Standing
 from chatapp.api.errors import ApiError
 from chatapp.api.models import ApiRequest
-from chatapp.api.replies.base import citations, to_json
+from chatapp.api.replies.base import NO_ARGUMENTS, citations, to_json
 from streaming.deltas import (
     Content,
     Data,
@@ -53,6 +54,10 @@ class ChatReply:
         if standing.error:
             yield self.breaking_off(standing.error)
             return
+        if not standing.reason:
+            for call in _calls_in(standing.content):
+                if not call.text:
+                    yield from self.add(replace(call, text=NO_ARGUMENTS))
         yield self._delta({}, _finish_reason(standing))
         if self._wants_usage:
             yield self._chunk(choices=[], usage=_usage(standing.usage))
@@ -64,13 +69,15 @@ class ChatReply:
     def whole(self, standing: Standing) -> Json:
         parts = standing.content
         thoughts = (part.text for part in parts if isinstance(part, Reasoning))
+        no_arguments = "" if standing.reason else NO_ARGUMENTS
+        calls = [replace(it, text=it.text or no_arguments) for it in _calls_in(parts)]
         extras = {
             "reasoning_content": "".join(thoughts),
-            "tool_calls": [_call(it) for it in parts if isinstance(it, ToolCall)],
+            "tool_calls": [_call(it) for it in calls],
             "images": [_image(it) for it in parts if isinstance(it, Picture)],
             "annotations": _annotations(parts),
         }
-        content = text_of(parts) or (None if extras["tool_calls"] else "")
+        content = text_of(parts) or (None if calls else "")
         message: Json = {"role": "assistant", "content": content}
         message |= {name: value for name, value in extras.items() if value}
         choice = {"message": message, "finish_reason": _finish_reason(standing)}
@@ -91,8 +98,11 @@ class ChatReply:
 
 def _finish_reason(standing: Standing) -> str:
     """The reasons that are no errors have the same names here."""
-    has_calls = any(isinstance(part, ToolCall) for part in standing.content)
-    return standing.reason or ("tool_calls" if has_calls else "stop")
+    return standing.reason or ("tool_calls" if _calls_in(standing.content) else "stop")
+
+
+def _calls_in(parts: Sequence[Content]) -> list[ToolCall]:
+    return [part for part in parts if isinstance(part, ToolCall)]
 
 
 def _call(call: ToolCall) -> Json:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from chatapp.api.asked import Json
+from chatapp.api.replies.base import NO_ARGUMENTS
 from streaming.deltas import Content, ToolCall
 
 Event = tuple[str, Json]  # its type, less "response.", and its fields
@@ -116,6 +117,8 @@ class FunctionCall(Item):
         yield self._event("function_call_arguments.delta", delta=text)
 
     def _ending(self) -> Iterator[Event]:
+        if self.status == "completed" and not self._pieces:
+            yield from self.extend(NO_ARGUMENTS)
         yield self._event("function_call_arguments.done", arguments=self.text)
 
 
