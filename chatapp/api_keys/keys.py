@@ -25,6 +25,10 @@ class KeyRefusedError(Exception):
     """Its message says why no key was made."""
 
 
+class MadeAlreadyError(KeyRefusedError):
+    """The same form has come again."""
+
+
 class KeyTicket(NamedTuple):
     """A stream stays open while its key would still be let in."""
 
@@ -49,7 +53,7 @@ def create(owner: User, name: str, key_id: UUID | None = None) -> str:
     if not (allowances.lock(owner.id) and admits(owner.id)):
         raise KeyRefusedError(gettext("The API is not open to this account."))
     if key_id and Key.objects.filter(id=key_id).exists():
-        raise KeyRefusedError(
+        raise MadeAlreadyError(
             gettext(
                 "This key has been made already, and is shown only once. "
                 "If you do not have it, revoke it and make another."

@@ -4,11 +4,12 @@ from typing import NamedTuple
 from uuid import UUID, uuid4
 
 from django import forms
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods
 
 from chatapp import limits
 from chatapp.accounts.models import User
@@ -16,6 +17,7 @@ from chatapp.addresses import public_address
 from chatapp.api_keys import keys
 from chatapp.api_keys.models import Key
 from chatapp.spending import allowances
+from chatapp.spending.models import UsageRecord
 from chatapp.web.access import user_of
 from chatapp.web.forms import OneLine, first_error
 from chatapp.web.wording import OUT_OF_DATE
@@ -42,39 +44,47 @@ class Listed(NamedTuple):
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def section(request: HttpRequest) -> HttpResponse:
-    user, secret, error = user_of(request), "", ""
+    if request.method != "POST":
+        return _page(request)
+    form = KeyForm(request.POST)
+    if not form.is_valid():
+        return _page(request, error=first_error(form), status=400)
+    name, key_id = form.cleaned_data["name"], form.cleaned_data["id"]
+    try:
+        return _page(request, secret=keys.create(user_of(request), name, key_id))
+    except keys.MadeAlreadyError as repeat:
+        # After an error's status, the dialog would keep its old list and its spent id.
+        return _page(request, name=name, error=str(repeat))
+    except keys.KeyRefusedError as refusal:
+        return _page(request, name=name, error=str(refusal), status=400)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def revoke(request: HttpRequest, key_id: UUID) -> HttpResponse:
+    """It asks first, since programs break at once and nothing brings a key back."""
+    key = get_object_or_404(user_of(request).api_keys, id=key_id)
     if request.method == "POST":
-        form = KeyForm(request.POST)
-        try:
-            if not form.is_valid():
-                raise keys.KeyRefusedError(first_error(form))
-            secret = keys.create(
-                user, form.cleaned_data["name"], form.cleaned_data["id"]
-            )
-        except keys.KeyRefusedError as refusal:
-            error = str(refusal)
+        keys.revoke(key, Reason.USER_CANCEL)
+    elif not key.revoked_at:
+        return render(request, "settings/revoke_key.html", {"key": key})
+    return redirect("settings-keys")
+
+
+def _page(request: HttpRequest, *, status: int = 200, **outcome: str) -> HttpResponse:
+    user = user_of(request)
     context = {
         "keys": _listed_for(user),
         "is_admitted": keys.admits(user.id),
         "address": public_address(request, "/v1"),
         "new_id": uuid4(),
         "name_chars": limits.API_KEY_NAME_CHARS,
-        "secret": secret,
-        "error": error,
     }
-    return render(request, "settings/keys.html", context, status=400 if error else 200)
-
-
-@require_POST
-def revoke(request: HttpRequest, key_id: UUID) -> HttpResponse:
-    key = get_object_or_404(user_of(request).api_keys, id=key_id)
-    keys.revoke(key, Reason.USER_CANCEL)
-    return redirect("settings-keys")
+    return render(request, "settings/keys.html", context | outcome, status=status)
 
 
 def _listed_for(user: User) -> list[Listed]:
     """A revoked key stays for as long as it is a part of this month's usage."""
     month = allowances.periods()["monthly"][0]
-    own = user.api_keys.exclude(revoked_at__lt=month)
-    listed = [Listed(key, allowances.used(key.usage.all(), month)) for key in own]
-    return [it for it in listed if not it.key.revoked_at or it.month["tokens"]]
+    usage = UsageRecord.objects.filter(api_key=OuterRef("id"), started_at__gte=month)
+    shown = user.api_keys.filter(Q(revoked_at=None) | Exists(usage))
+    return [Listed(key, allowances.used(key.usage.all(), month)) for key in shown]

@@ -73,6 +73,31 @@ def test_a_key_is_made_once_and_shown_once(server, alice):
     assert [it.text for it in again.html.select(".entries strong")] == ["<b>Editor"]
 
 
+def test_a_refused_key_keeps_the_name_that_was_typed(alice, key, monkeypatch):
+    monkeypatch.setattr(limits, "API_KEYS", 1)
+    page = staff.post(alice, "/settings/keys/", id="1" * 32, name="Editor")
+    assert "Revoke one first" in page.html.select_one(".error").text
+    assert (page.status, page.html.select_one("[name=name]")["value"]) == (
+        400,
+        "Editor",
+    )
+
+
+@on_both_databases
+def test_a_revoked_key_is_listed_while_it_is_in_this_months_usage(sdk, model, alice):
+    def listed():
+        return [
+            it.text for it in alice.open("/settings/keys/").html.select("li strong")
+        ]
+
+    answered(sdk, model)
+    key_for(name="idle")
+    Key.objects.update(revoked_at=timezone.now())
+    assert listed() == ["script"]
+    UsageRecord.objects.update(started_at=timezone.now() - timedelta(days=32))
+    assert listed() == []
+
+
 def test_the_command_prints_a_key_last(server, monkeypatch):
     def create(user):
         call_command("create_api_key", user=user, stdout=(said := StringIO()))
@@ -131,7 +156,7 @@ def test_an_admin_limits_the_api_to_groups_or_turns_it_off(sdk, model, alice):
         Group.objects.create(name="Dev"),
     )
     policy.groups.add(group)
-    assert refusal(lambda: list(stream)).code == "invalid_api_key"
+    assert "shut out of the API" in refusal(lambda: list(stream)).message
     assert refusal(sdk.models.list).status_code == 403
     assert not alice.open("/settings/keys/").html.select("[name=name]")
     assert staff.post(alice, "/settings/keys/", id="0" * 32, name="x").status == 400
@@ -207,6 +232,15 @@ def test_a_full_server_and_a_crowded_key_say_to_come_back(sdk, model, monkeypatc
             status,
             "true",
         )
+
+
+def test_a_crowded_key_is_not_told_to_pay_for_a_second_answer(sdk, model, monkeypatch):
+    monkeypatch.setattr(limits, "API_STREAMS", 0)
+    for headers, advice in ({}, "false"), ({"Idempotency-Key": "1"}, "true"):
+        request = {"stream": True, "background": True, "extra_headers": headers}
+        error = refusal(responding(sdk, **request))
+        assert error.response.headers["X-Should-Retry"] == advice
+        assert sdk.responses.retrieve(error.body["id"]).status == "in_progress"
 
 
 @on_postgres
