@@ -76,28 +76,37 @@ def test_both_clients_reach_the_local_model(server, key, llm):
     assert error.param == "tools"
 
 
-@pytest.mark.settings(CHAT_LEASE_SECONDS=1)
-def test_the_manuals_script_prints_each_word_once_across_a_kill(server, key, model):
-    script = re.search(
-        r"```python\n(.+?)```", (ROOT / "docs/api.md").read_text(), re.S
-    )[1]
+@pytest.fixture
+def manuals_script(server, key):
+    manual = (ROOT / "docs/api.md").read_text()
+    script = re.search(r"```python\n(.+?)```", manual, re.S)[1]
     with subprocess.Popen(
-        [sys.executable, "-u", "-c", script.replace("MODEL", "alpha")],
+        [sys.executable, "-c", script.replace("MODEL", "alpha")],
         env=os.environ | {"OPENAI_BASE_URL": f"{server.url}/v1", "OPENAI_API_KEY": key},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
     ) as program:
-        try:
-            call = model.next_call().say("Shown.\n")
-            assert program.stdout.readline() == "Shown.\n"
-            call.say("Saved.")
-            saved("Shown.\nSaved.")
-            server.kill()
-            server.start()
-            program.wait(PATIENCE)
-        finally:
-            program.kill()
-        assert program.stdout.read() == "Saved."
-        assert "went down before this answer finished" in program.stderr.read()
+        yield program
+        program.kill()
+
+
+def test_the_manuals_script_ends_with_its_answer(manuals_script, model):
+    model.next_call().say("The", " end.").finish()
+    assert manuals_script.communicate(timeout=PATIENCE) == ("The end.", "")
+
+
+@pytest.mark.settings(CHAT_LEASE_SECONDS=1)
+def test_the_manuals_script_prints_each_word_once_across_a_kill(
+    server, manuals_script, model
+):
+    call = model.next_call().say("Shown.\n")
+    assert manuals_script.stdout.readline() == "Shown.\n"
+    call.say("Saved.")
+    saved("Shown.\nSaved.")
+    server.kill()
+    server.start()
+    manuals_script.wait(PATIENCE)
+    assert manuals_script.stdout.read() == "Saved."
+    assert "went down before this answer finished" in manuals_script.stderr.read()
     assert len(model.calls) == 1
