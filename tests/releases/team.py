@@ -45,7 +45,7 @@ def work_as_bob(server, model):
     until(Import.objects.filter(state=State.ENDED).exists)
 
     with mock.patch("secrets.token_hex", return_value=_SECRET):
-        reply = responding(sdk_for(server.url, key_for("bob")))
+        reply = responding(sdk_for(server.url, key_for("bob")), model="openai:alpha")
     model.next_call().think("Briefly.").say("By the API").finish()
     reply()
 

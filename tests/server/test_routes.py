@@ -42,8 +42,8 @@ RULES = [
     (OWNER, "attachment-* project edit-project delete-project remove-file"),
     (SIGNED_IN, "settings-* saved-prompts diagram move-chosen delete-chosen"),
     (OWNER, "rename pin unpin *-queued compare keep saved-prompt"),
-    (SIGNED_IN, "export-zip shared shared-* copy-shared"),
-    (OWNER, "import undo-import share link revoke"),
+    (SIGNED_IN, "import export-zip shared shared-* copy-shared"),
+    (OWNER, "undo-import share link revoke"),
     (OWNER, "revoke-key"),
     (NOBODY, "api:*"),  # a cookie never opens them
     (OWNER, "retry continue rate report result allow* deny"),
@@ -203,13 +203,11 @@ def test_each_route_admits_only_those_that_its_rule_names(
         allowed, url = rule_for(name), address(name, wanted, arguments)
         if name in ("admin:login", "admin:logout"):
             continue  # one only leads to our own, and the other would sign us out
-        # An upload with no file is turned away before anything is looked up.
-        upload = {"file": ("chats.json", b"[]")} if name == "import" else None
         for who, client in clients.items():
             reads = Read.objects.count()
             replies = [client.get(url, follow_redirects=False)]
             if who not in allowed or replies[0].status_code == 405:
-                replies.append(client.post(url, follow_redirects=False, files=upload))
+                replies.append(client.post(url, follow_redirects=False))
             replies = [reply for reply in replies if reply.status_code != 405]
             if any(is_refusal(reply) == (who in allowed) for reply in replies):
                 wrong.append((name, who, [reply.status_code for reply in replies]))
