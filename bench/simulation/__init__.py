@@ -1,0 +1,1 @@
+"""The real runtime and SQLite, in virtual time, under faults that a seed decides."""
