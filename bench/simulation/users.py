@@ -90,6 +90,7 @@ class Person:
             if self._dice.chance(0.5 if action == "sends_ahead" else 0.1):
                 self._world.counts["double_submits"] += 1
                 meanwhile.create_task(self._insist(view))
+                await asyncio.sleep(self._dice.delay(0, 0.3, 0.3))
             answer = await self._insist(view)
         self._world.evidence.requests.append(request.key(self._user).hex)
         return answer
@@ -107,4 +108,4 @@ class Person:
         with suppress(TimeoutError):
             async with asyncio.timeout(self._dice.delay(1, 30)):
                 await self._world.last_words[answer.id].wait()
-        await asyncio.sleep(self._dice.uniform(0, 0.2))
+        await asyncio.sleep(self._dice.delay(0.2, 0.6))
