@@ -11,7 +11,7 @@ from django.db import transaction
 from chatapp.accounts.models import User
 from chatapp.catalog.toolbox import Toolbox
 from chatapp.chat import calls, queue, turns
-from chatapp.chat.models import Call, CallState, Conversation, Message
+from chatapp.chat.models import Call, CallState, Conversation, Message, QueuedMessage
 from chatapp.chat.prompts import prompt_after
 from chatapp.live.admission import Launcher, Order
 from chatapp.live.requests import (
@@ -98,7 +98,9 @@ def _plan(user: User, request: AnswerRequest, key: UUID) -> Plan:
 
     def store() -> Message:
         answer = _store(checked, key)
-        if request.queued and not queue.take(request.queued, answer):
+        # A copy of this request may have been queued, just before an answer ended.
+        queued = request.queued or QueuedMessage.objects.filter(request_key=key).first()
+        if queued and not queue.take(queued, answer):
             raise RefusedError(Refusal.OUT_OF_DATE)
         return answer
 

@@ -9,6 +9,7 @@ from chatapp.accounts.models import User
 from chatapp.attachments.models import Attachment
 from chatapp.catalog.models import ModelProfile, Provider
 from chatapp.chat.models import Message, QueuedMessage
+from chatapp.live import queueing
 from chatapp.spending.models import Allowance
 from tests.support.client import Client, Page, cookies_for
 from tests.support.databases import on_both_databases, on_postgres
@@ -68,6 +69,23 @@ def test_each_is_asked_once_and_in_order_with_its_own_choices(alice, model, runn
     assert model.next_call().turns[-2:] == [("assistant", "Two"), ("user", "Third")]
     assert questions() == ["First", "Second", "Third"]
     assert not QueuedMessage.objects.exists()
+
+
+@on_both_databases
+def test_two_copies_on_either_side_of_an_ending_have_one_effect(
+    alice, model, running, monkeypatch
+):
+    page, start_answer = alice.stop(running[0]), queueing.start_answer
+
+    def overtaken(runtime, user, request):
+        """By a copy that came a moment sooner, and saw the answer still running."""
+        queueing._enqueue(user, request, Message.objects.get(id=request.after))
+        return start_answer(runtime, user, request)
+
+    monkeypatch.setattr(queueing, "start_answer", overtaken)
+    page = alice.send("Second", page)
+    assert model.next_call().turns[-1] == ("user", "Second")
+    assert (questions(), waiting(page)) == (["First", "Second"], [])
 
 
 def test_it_can_be_edited_or_withdrawn_until_it_is_asked(alice, model, running):
