@@ -51,7 +51,7 @@ AT_A_STEP = {
 AT_A_WORD = {Fault.CUT_MODEL: 0.003, Fault.MODEL_ERROR: 0.003, Fault.STALL_MODEL: 0.001}
 AT_A_HINT = {Fault.LOST_HINT: 0.3}
 
-# These excuse no ending, so they can hide no bug.
+# These explain no ending of a running answer, so they can hide no bug.
 _IN_EVERY_EPISODE = (
     Fault.FAILED_STATEMENT,
     Fault.FAILED_COMMIT,
