@@ -59,7 +59,7 @@ def belongings(server):
     response_id = f"resp_{ApiRequest.objects.get().id.hex}"
     return {
         "output": [
-            [part["text"] for part in item["content"]]
+            [part["text"] for part in item.get("content") or item["summary"]]
             for item in api.get(f"/responses/{response_id}").json()["output"]
         ],
         "prompts": export["prompts"],
