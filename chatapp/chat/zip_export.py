@@ -5,10 +5,12 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from chatapp.accounts.models import User
-from chatapp.chat import export, files
+from chatapp.attachments.models import Attachment
+from chatapp.chat import export
 from chatapp.chat.models import Origin
 from streaming.limits import KIB
 
@@ -46,12 +48,18 @@ def everything_as_zip(user: User) -> Iterator[bytes]:
 def _members(user: User) -> Iterator[tuple[str, int, Iterable[bytes]]]:
     chats = map(str.encode, export.everything_as_json(user))
     yield "holdfast.json", zipfile.ZIP_DEFLATED, chats
-    in_use = user.attachments.exclude(id__in=files.unused().filter(owner=user))
-    of_the_page = in_use.exclude(messages__conversation__origin=Origin.API)
-    for file in list(of_the_page.only("id", "owner", "file")):
+    for file in _named_files(user).only("id", "owner", "file"):
         if (path := Path(file.file.path)).exists():
             # Pictures and Office files are packed already.
             yield f"files/{file.id}", zipfile.ZIP_STORED, _pieces(path)
+
+
+def _named_files(user: User) -> QuerySet[Attachment]:
+    """Those that the JSON names, so none that only a draft or an API chat has."""
+    in_a_chat = Q(messages__conversation__origin=Origin.PAGE)
+    in_a_project = Q(projects__owner=user)
+    ids = user.attachments.filter(in_a_chat | in_a_project).values("id")
+    return Attachment.objects.filter(id__in=ids)
 
 
 def _pieces(path: Path) -> Iterator[bytes]:
