@@ -3,7 +3,7 @@
 import base64
 from collections import deque
 from contextlib import suppress
-from uuid import UUID, uuid5
+from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -19,15 +19,10 @@ from chatapp.chat.files import unused
 from chatapp.importing.formats import holdfast
 from chatapp.importing.reading import Export
 from chatapp.importing.records import File
+from chatapp.importing.rows import id_for
 
-_NAMESPACE = UUID("5d1c0a56-8f0e-4b8a-9d57-0c6f1f0b7a42")
 _UNATTACHED = limits.IMPORTED_PER_WRITE * limits.FILES_PER_MESSAGE  # at one time
 _LOST = "(The file “{}” was attached here, but did not come with the imported chat.)"
-
-
-def id_for(owner: User, key: str) -> UUID:
-    """The same each time, which is how a second import knows what is there."""
-    return uuid5(_NAMESPACE, f"{owner.id}:{key}")
 
 
 class Files:

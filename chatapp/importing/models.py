@@ -84,6 +84,12 @@ class Import(models.Model):
         if len(self.problems) < limits.IMPORT_PROBLEMS and problem not in self.problems:
             self.problems.append(problem)
 
+    def will_make(self, kind: str, made: object) -> None:
+        """Note it beforehand, so that no crash leaves something that undoing misses."""
+        if made not in self.made.setdefault(kind, []):
+            self.made[kind].append(made)
+            Import.objects.filter(id=self.id).update(made=self.made)
+
     def give_up(self) -> None:
         as_read = Import.objects.filter(id=self.id, state=self.state)
         as_read.update(state=State.ENDED, cause=Cause.CRASHED)

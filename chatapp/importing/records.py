@@ -10,7 +10,7 @@ from streaming.deltas import Content
 
 
 class Cause(StrEnum):
-    """Why a file, or a chat in it, did not come in. The values are stored."""
+    """Why a file, or something in it, did not come in. The values are stored."""
 
     NOT_AN_EXPORT = auto()
     MANIFEST = auto()
@@ -23,6 +23,8 @@ class Cause(StrEnum):
     BAD_CHAT = auto()
     NOT_A_CHAT = auto()
     TOO_MANY_PROJECTS = auto()
+    TOO_MANY_PROMPTS = auto()
+    HAS_INSTRUCTIONS = auto()
     LATER_RELEASE = auto()
     CRASHED = auto()
 

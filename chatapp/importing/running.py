@@ -11,8 +11,10 @@ from django.utils import timezone, translation
 from filelock import FileLock
 
 from chatapp import limits
+from chatapp.importing import preferences
 from chatapp.importing.files import Files
 from chatapp.importing.models import Import, State, folder
+from chatapp.importing.projects import Projects
 from chatapp.importing.reading import Export, open_export
 from chatapp.importing.records import (
     Cause,
@@ -23,7 +25,7 @@ from chatapp.importing.records import (
     Problem,
     Record,
 )
-from chatapp.importing.storing import Outcome, Store
+from chatapp.importing.storing import Chats, Outcome
 
 logger = logging.getLogger(__name__)
 
@@ -69,9 +71,12 @@ def _take_all(
     run: Import, export: Export, on_progress: Callable[[Import], None]
 ) -> None:
     files = Files(run.owner, export)
-    store, files.lost, saved_at = Store(run, files), run.lost_files, time.monotonic()
+    files.lost = run.lost_files
+    projects = Projects(run, files)
+    chats = Chats(run, files, projects)
+    saved_at = time.monotonic()
     for record in islice(export.records(), run.position, None):
-        _take(run, store, record)
+        _take(run, record, chats, projects)
         run.position += 1
         run.percent, run.lost_files = export.percent, files.lost
         if time.monotonic() - saved_at >= limits.IMPORT_PROGRESS_SECONDS:
@@ -81,25 +86,29 @@ def _take_all(
             saved_at = time.monotonic()
 
 
-def _take(run: Import, store: Store, record: Record) -> None:
+def _take(run: Import, record: Record, chats: Chats, projects: Projects) -> None:
     try:
         match record:
             case Chat():
-                _count(run, store.chat(record))
+                _count(run, chats.store(record))
             case Folder():
-                store.project(record)
+                projects.store(record)
             case Preferences():
-                store.preferences(record)
+                preferences.store(run, record)
             case Problem():
-                _count(run, Outcome.FAILED)
-                run.add_problem(record.cause, record.name)
+                _fail(run, record)
     except _NO_FAULT_OF_A_CHAT:
         raise
     except Exception as error:  # whatever one chat holds, the rest come in
         facts = {"error": type(error).__name__}
         logger.warning("a chat could not be stored", extra=facts)
         name = getattr(record, "title", "") or getattr(record, "name", "")
-        _take(run, store, Problem(Cause.BAD_CHAT, name or f"#{run.position + 1}"))
+        _fail(run, Problem(Cause.BAD_CHAT, name or f"#{run.position + 1}"))
+
+
+def _fail(run: Import, problem: Problem) -> None:
+    _count(run, Outcome.FAILED)
+    run.add_problem(problem.cause, problem.name)
 
 
 def _count(run: Import, outcome: Outcome) -> None:

@@ -1,16 +1,11 @@
-"""Writing an export's chats and projects, in transactions that hold up no answer."""
+"""Writing an export's chats, in transactions that hold up no answer."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 from uuid import UUID, uuid4
-
-from django.db import models
-from django.utils import timezone
-from django.utils.translation import gettext
 
 from chatapp import limits
 from chatapp.attachments.models import Attachment
@@ -21,11 +16,11 @@ from chatapp.chat.entry_text import EntryText, entry_text
 from chatapp.chat.models import Call, Conversation, Message, Role
 from chatapp.chat.tree import Tree
 from chatapp.connections import taking_turns
-from chatapp.importing.files import Files, id_for
-from chatapp.importing.formats import holdfast
+from chatapp.importing.files import Files
 from chatapp.importing.models import Import, ImportedChat
-from chatapp.importing.records import Cause, Chat, Entry, Folder, Preferences
-from chatapp.projects.models import Project
+from chatapp.importing.projects import Projects
+from chatapp.importing.records import Chat, Entry
+from chatapp.importing.rows import id_for, insert, model_key, own_ids
 from streaming import codec
 from streaming.deltas import Content, Given, LeftOut, Picture, text_of
 from streaming.remedies import Remedy
@@ -40,58 +35,42 @@ class Outcome(StrEnum):
     FAILED = "failed"
 
 
-class Store:
+class _Prepared(NamedTuple):
+    entry: Entry
+    message: Message
+    files: list[Attachment]
+    text: EntryText
+
+
+class Chats:
     """For one import. Doing any of this again adds nothing."""
 
-    def __init__(self, run: Import, files: Files) -> None:
-        self._run, self._owner, self._files = run, run.owner, files
+    def __init__(self, run: Import, files: Files, projects: Projects) -> None:
+        self._run, self._owner = run, run.owner
+        self._files, self._projects = files, projects
 
-    def preferences(self, given: Preferences) -> None:
-        owner = self._owner
-        if given.instructions and not owner.instructions:
-            owner.instructions = given.instructions[: limits.INSTRUCTION_CHARS]
-            self._note("instructions", owner.instructions)
-            owner.save(update_fields=["instructions"])
-        for name, text in given.prompts[: limits.SAVED_PROMPTS]:
-            fields = {"name": name[: limits.SAVED_PROMPT_NAME_CHARS], "text": text}
-            if not owner.saved_prompts.filter(**fields).exists():
-                self._note("prompts", list(fields.values()))
-                owner.saved_prompts.create(**fields)
-
-    def project(self, folder: Folder, first_title: str = "") -> Project | None:
-        id_ = id_for(self._owner, folder.key)
-        usable = Project.objects.open_to(self._owner.id)
-        project = usable.filter(id__in=[id_, *_own_id(folder.key)]).first()
-        if not (project or folder.is_optional):
-            project = self._new_project(id_, folder, first_title)
-        if project and str(project.id) in self._run.made.get("projects", ()):
-            for file in folder.files[: limits.PROJECT_FILES]:
-                project.files.add(self._files.store(file))
-            self._files.lost += len(folder.files[limits.PROJECT_FILES :])
-        return project
-
-    def chat(self, chat: Chat) -> Outcome:
+    def store(self, chat: Chat) -> Outcome:
         if not any(entry.content or entry.files for entry in chat.entries):
             return Outcome.SKIPPED
-        if self._owner.conversations.filter(id__in=_own_id(chat.key)).exists():
+        if self._owner.conversations.filter(id__in=own_ids(chat.key)).exists():
             return Outcome.ALREADY_THERE
         id_ = id_for(self._owner, chat.key)
         earlier = list(ImportedChat.objects.filter(conversation=id_))
         ids = {key: n for it in earlier for key, n in it.message_ids.items()}
         new = [entry for entry in chat.entries if entry.key not in ids]
-        place = {"run_id": self._run.id, "position": self._run.position}
+        place = self._run.id, self._run.position
         # After a restart, this record may have been begun.
-        begun = (it for it in earlier if vars(it).items() >= place.items())
-        added = next(begun, None)
+        added = next((it for it in earlier if (it.run_id, it.position) == place), None)
         if not (new or added):
             return Outcome.ALREADY_THERE
         there = Conversation.objects.filter(id=id_).first() if earlier else None
         conversation = there or self._new_chat(id_, chat)
         added = added or ImportedChat(
+            run=self._run,
+            position=self._run.position,
             conversation_id=id_,
             kept_before=conversation.kept_answer,
             active_before=conversation.active_at,
-            **place,
         )
         for start in range(0, len(new), limits.IMPORTED_PER_WRITE):
             some = new[start : start + limits.IMPORTED_PER_WRITE]
@@ -102,28 +81,6 @@ class Store:
                     _finish(conversation, chat, ids)
         return Outcome.IMPORTED
 
-    def _new_project(
-        self, id_: UUID, folder: Folder, first_title: str
-    ) -> Project | None:
-        name = folder.name or gettext("Folder of “%s”") % first_title[:40]
-        if self._owner.projects.count() >= limits.PROJECTS:
-            self._run.add_problem(Cause.TOO_MANY_PROJECTS, name)
-            return None
-        project = Project(
-            id=id_,
-            owner=self._owner,
-            name=name[: limits.PROJECT_NAME_CHARS],
-            instructions=folder.instructions,
-            model=_model_key(folder.model),
-            tools=list(folder.tools),
-            group=self._owner.groups.filter(name=folder.group).first(),
-            created_at=folder.created_at or timezone.now(),
-            changed_at=self._run.created_at,  # so undoing knows if it is untouched
-        )
-        self._note("projects", str(id_))
-        _insert(project)
-        return project
-
     def _new_chat(self, id_: UUID, chat: Chat) -> Conversation:
         """Not yet saved."""
         first = next(it for it in chat.entries if it.content or it.files)
@@ -133,7 +90,7 @@ class Store:
         return Conversation(
             id=id_,
             owner=self._owner,
-            project=self.project(chat.folder, title) if chat.folder else None,
+            project=self._projects.store(chat.folder, title) if chat.folder else None,
             title=title,
             pinned=chat.is_pinned,
             created_at=began,
@@ -141,7 +98,7 @@ class Store:
             **chat.setup,
         )
 
-    def _prepared(self, entry: Entry, conversation: Conversation) -> "_Prepared":
+    def _prepared(self, entry: Entry, conversation: Conversation) -> _Prepared:
         """All that is slow, before the transaction."""
         files = {file.key: self._files.store(file) for file in entry.files}
         content = list(self._with_file_ids(entry.content, files))
@@ -152,7 +109,7 @@ class Store:
             parts=[*map(codec.encode, content)],
             status=status_for(entry.reason),
             reason=entry.reason,
-            model=_model_key(entry.model),
+            model=model_key(entry.model),
             rating=entry.rating,
             created_at=at,
             ended_at=at if entry.is_answer else None,
@@ -180,15 +137,15 @@ class Store:
     def _write(
         self,
         conversation: Conversation,
-        prepared: list["_Prepared"],
+        prepared: list[_Prepared],
         ids: dict[str, int],
         added: ImportedChat,
     ) -> None:
         if is_new := conversation._state.adding:
-            _insert(conversation)
+            insert(conversation)
         for entry, message, files, _ in prepared:
             message.parent_id = ids.get(entry.parent or "")
-            _insert(message)
+            insert(message)
             ids[entry.key] = added.message_ids[entry.key] = message.id
             if files:
                 message.attachments.add(*files)
@@ -199,19 +156,6 @@ class Store:
         texts = [(it.message, it.text) for it in prepared]
         index.add_imported(conversation, texts, with_title=is_new)
         added.save()
-
-    def _note(self, kind: str, made: object) -> None:
-        """Before it is made, so that no crash leaves something that undoing misses."""
-        if made not in self._run.made.setdefault(kind, []):
-            self._run.made[kind].append(made)
-            Import.objects.filter(id=self._run.id).update(made=self._run.made)
-
-
-class _Prepared(NamedTuple):
-    entry: Entry
-    message: Message
-    files: list[Attachment]
-    text: EntryText
 
 
 def _finish(conversation: Conversation, chat: Chat, ids: dict[str, int]) -> None:
@@ -235,19 +179,3 @@ def _finish(conversation: Conversation, chat: Chat, ids: dict[str, int]) -> None
                 request_id=uuid4(),
                 request_key=uuid4(),
             )
-
-
-def _insert(row: models.Model) -> None:
-    """As `loaddata` does, so that its dates stay as they are given."""
-    row.save_base(raw=True, force_insert=True)
-
-
-def _model_key(name: str) -> str:
-    return name and f"{IMPORTED}:{name[: limits.MODEL_NAME_CHARS]}"
-
-
-def _own_id(key: str) -> list[UUID]:
-    """An export may come back to the very site that has made it."""
-    with suppress(ValueError):
-        return [UUID(key.removeprefix(holdfast.PREFIX))]
-    return []

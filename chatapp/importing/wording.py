@@ -47,6 +47,8 @@ CAUSES = {
         "This is not a chat of ChatGPT, Claude, Open WebUI or Holdfast."
     ),
     Cause.TOO_MANY_PROJECTS: _("It did not become a project, since you have too many."),
+    Cause.TOO_MANY_PROMPTS: _("This prompt was left out, since you have too many."),
+    Cause.HAS_INSTRUCTIONS: _("Yours were kept, and those of the export left out."),
     Cause.LATER_RELEASE: _(
         "A newer version of Holdfast made this file. Upgrade first."
     ),

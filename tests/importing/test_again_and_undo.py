@@ -152,6 +152,23 @@ def test_a_folder_too_many_is_named_and_its_chat_still_comes(monkeypatch):
     ]
 
 
+def test_instructions_and_prompts_that_find_no_room_are_named(monkeypatch):
+    monkeypatch.setattr(limits, "SAVED_PROMPTS", 2)
+    User.objects.create(username="alice", instructions="Mine")
+    alice().saved_prompts.create(name="a", text="Hi")
+    prompts = [{"name": name, "text": "Hi"} for name in "abc"]
+
+    assert run_command(
+        {"instructions": "Old", "prompts": prompts, "conversations": []}
+    ) == [
+        "Instructions: Yours were kept, and those of the export left out.",
+        "c: This prompt was left out, since you have too many.",
+        counts(),
+    ]
+    assert (alice().instructions, alice().saved_prompts.count()) == ("Mine", 2)
+    assert run_command({"instructions": "Mine", "conversations": []}) == [counts()]
+
+
 @override_settings(RETENTION_DAYS=30)
 def test_a_site_that_deletes_old_chats_says_so():
     assert run_command([FIRST])[0].endswith("many days without a message: 30.")
