@@ -121,11 +121,10 @@ def following(
     notes: Mapping[str, object] = wording.NOTES, **words: object
 ) -> dict[str, object]:
     """What a page needs in order to follow a running answer. `words` overrule ours."""
-    sentences = {"notes": notes, "words": {**wording.SCRIPT, **words}}
     return {
         "part_kinds": SHOWN_KINDS,
         "renderer": RENDERER_VERSION,
-        "config": script_config() | sentences,
+        "config": script_config(**words) | {"notes": notes},
         "notes": notes,
         "refresh_seconds": limits.SCRIPTLESS_REFRESH_SECONDS,
     }
@@ -153,8 +152,10 @@ def _withdrawal_notice(menu: Menu, model: str) -> list[str]:
     return [notice % model.partition(":")[2]]
 
 
-def script_config() -> dict[str, object]:
+def script_config(**words: object) -> dict[str, object]:
+    """What any script needs that asks the server for something."""
     return {
+        "words": {**wording.SCRIPT, **words},
         "limits": stream_limits.BROWSER,
         "heartbeatMs": settings.TUNING.heartbeat_seconds * 1000,
         "changesMs": limits.CHANGES_SECONDS * 1000,
