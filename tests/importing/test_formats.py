@@ -275,6 +275,13 @@ def test_claudes_blocks_give_words_reasoning_sources_and_files():
         assert words in said.content[0].text
 
 
+def test_claudes_plain_text_stands_in_for_blocks_of_a_new_type():
+    hidden = {"text": "Profile", "content": [{"type": "injected_prompt_block"}]}
+    novel = {"text": "In words", "content": [{"type": "of_next_year"}]}
+    run_command([claude("Q", novel, hidden)])
+    assert texts(Conversation.objects.get()) == ["Q", "In words"]
+
+
 @pytest.mark.parametrize("name", ["projects.json", "projects/p1.json"])
 def test_claudes_projects_come_with_their_instructions_and_files(name):
     docs = [{"filename": "rules.md", "content": "No dogs."}]

@@ -24,6 +24,14 @@ _CUT = {
     "refusal": Reason.CONTENT_FILTER,
     "error": Reason.UPSTREAM_ERROR,
 }
+_KNOWN_BLOCKS = {
+    "text",
+    "voice_note",
+    "thinking",
+    "tool_use",
+    "tool_result",
+    "injected_prompt_block",  # which is never shown
+}
 _PLACEHOLDER = "```\nThis block is not supported on your current device yet.\n```"
 
 
@@ -67,9 +75,7 @@ def _entry(message: Json, place: int, model: str) -> Entry:
     entry = Entry(key, None, sender != "human", [], moment(message.get("created_at")))
     if sender not in ("human", "assistant"):
         return entry
-    blocks = objects(message, "content") or [
-        {"type": "text", "text": text(message, "text").replace(_PLACEHOLDER, "")}
-    ]
+    blocks = _blocks(message)
     found = (page for block in blocks for page in objects(block, "content"))
     titles = {text(page, "url"): text(page, "title") for page in found}
     for before, block in zip([{}, *blocks], blocks, strict=False):
@@ -81,6 +87,14 @@ def _entry(message: Json, place: int, model: str) -> Entry:
     if entry.is_answer:
         entry.model, entry.reason = model, _CUT.get(text(message, "stop_reason"), "")
     return entry
+
+
+def _blocks(message: Json) -> list[Json]:
+    """Its plain `text` stands in where it has no block of a type that is known."""
+    blocks = objects(message, "content")
+    if any(text(block, "type") in _KNOWN_BLOCKS for block in blocks):
+        return blocks
+    return [{"type": "text", "text": text(message, "text").replace(_PLACEHOLDER, "")}]
 
 
 def _add_block(
