@@ -68,7 +68,11 @@ def test_a_colleague_follows_an_answer_and_goes_on_in_a_copy(
     bob.button(COPY).dblclick()
     expect(bob.box).to_be_visible()
     bob.send("More")
-    assert model.next_call().turns[-2:] == [("assistant", "Done"), ("user", "More")]
+    # The copy has no tools, so the call and both rounds go as one answer in words.
+    first, (_, answer), last = model.next_call().turns
+    assert (first, last) == (("user", "Hi"), ("user", "More"))
+    assert answer.startswith("One **two three**")
+    assert answer.endswith("Done")
     assert Conversation.objects.filter(owner__username="bob").count() == 1
 
 
@@ -119,3 +123,11 @@ def test_an_earlier_answer_is_shared_from_its_menu(open_chat):
     expect(more).to_be_focused()
     tab.page.goto(url)
     expect(tab.page.locator("[data-part=text]")).to_have_text(["Hi", "Hello"])
+
+
+@pytest.mark.browser(viewport={"width": 390, "height": 800})
+def test_a_phone_shows_the_whole_time_that_tells_two_links_apart(server, open_tab):
+    answer = chat("Hi", "Hello").messages.latest("id")
+    answer.conversation.owner.links.create(message=answer)
+    time = open_tab(f"{server.url}/settings/links/").page.get_by_text("Up to the")
+    assert time.evaluate("it => it.scrollWidth <= it.clientWidth")
