@@ -72,7 +72,8 @@ def _measure(chats: int, postgres: bool) -> Cost:
             "DATABASE_URL": server.database_url,
         }
         arguments = Path(file.name), environment(settings)
-        cost = _import(*arguments, counts(chats), f"{chats:,} chats")
+        label = f"{chats:,} chats" if chats > 1 else "Start-up, with 1 chat"
+        cost = _import(*arguments, counts(chats), label)
         _import(*arguments, counts(there=chats), "... again")
         require(Message.objects.count() == 2 * TURNS * chats, "messages are missing")
     return cost
@@ -91,8 +92,8 @@ def _import(path: Path, variables: dict[str, str], expected: str, label: str) ->
         said, used = process.stdout.read().decode(), os.wait4(process.pid, 0)[2]
     require(said.endswith(f"{expected}\n"), f"the command said: {said}")
     cost = Cost(used.ru_utime + used.ru_stime, time.monotonic() - started, peak / 1e6)
-    figures = f"{cost[0]:.1f} s", f"{cost[1]:.1f} s", f"{cost[2]:.0f} MB"
-    print(_LINE.format(label, *figures), flush=True)
+    times = f"{cost.cpu_seconds:.1f} s", f"{cost.seconds:.1f} s"
+    print(_LINE.format(label, *times, f"{cost.megabytes:.0f} MB"), flush=True)
     return cost
 
 
