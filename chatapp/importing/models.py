@@ -11,6 +11,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from chatapp import limits
+from chatapp.accounts.models import User
 from chatapp.chat.models import Conversation
 from chatapp.importing.records import Cause
 from chatapp.jobs.models import Job
@@ -75,9 +76,17 @@ class Import(models.Model):
         """The command has no job, so its silence must tell that it was ended."""
         if self.state not in (State.RUNNING, State.UNDOING):
             return False
+        return self._is_heard or Job.objects.filter(kind=JOB, subject=self.id).exists()
+
+    @property
+    def is_uploading(self) -> bool:
+        """A page that is closed says nothing, so here too silence must tell."""
+        return self.state == State.UPLOADING and self._is_heard
+
+    @property
+    def _is_heard(self) -> bool:
         silence = timezone.now() - self.changed_at
-        is_heard = silence < timedelta(seconds=limits.JOB_LEASE_SECONDS)
-        return is_heard or Job.objects.filter(kind=JOB, subject=self.id).exists()
+        return silence < timedelta(seconds=limits.JOB_LEASE_SECONDS)
 
     def add_problem(self, cause: Cause, name: str) -> None:
         problem = [cause, storable(name)[: limits.TITLE_CHARS]]
@@ -94,6 +103,10 @@ class Import(models.Model):
         as_read = Import.objects.filter(id=self.id, state=self.state)
         as_read.update(state=State.ENDED, cause=Cause.CRASHED)
         self.upload.unlink(missing_ok=True)
+
+
+def is_importing(user: User) -> bool:
+    return any(run.is_working for run in user.imports.exclude(state=State.ENDED))
 
 
 class ImportedChat(models.Model):

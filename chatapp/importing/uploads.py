@@ -13,7 +13,7 @@ from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.importing import wording
 from chatapp.importing.json_stream import first_character
-from chatapp.importing.models import JOB, Import, State, short_name
+from chatapp.importing.models import JOB, Import, State, is_importing, short_name
 from chatapp.importing.records import Cause
 from chatapp.jobs import queue
 from streaming.limits import KIB
@@ -32,7 +32,8 @@ def take_piece(
     if run and run.state != State.UPLOADING:
         return True
     if not offset:
-        run = _begin(Import(id_, owner=user, name=name, state=State.UPLOADING), piece)
+        run = Import(id=id_, owner=user, name=name, state=State.UPLOADING)
+        _begin(run, piece)
     if not (run and run.upload.exists() and offset <= run.upload.stat().st_size):
         raise ValidationError(
             gettext("Another upload has taken the place of this one. Start it again.")
@@ -40,9 +41,11 @@ def take_piece(
     with run.upload.open("r+b") as file:
         file.seek(offset)
         file.writelines(piece.chunks())
-        if file.tell() < size:
-            Import.objects.filter(id=id_).update(changed_at=timezone.now())
-            return False
+        received = file.tell()
+    if received < size:
+        row = Import.objects.filter(id=id_, state=State.UPLOADING)
+        row.update(percent=100 * received // size, changed_at=timezone.now())
+        return False
     hand_over(run, State.RUNNING)
     return True
 
@@ -58,24 +61,22 @@ def hand_over(run: Import, state: State) -> None:
 def drop_abandoned() -> None:
     """Uploads that were never finished, and those whose job has been given up."""
     long_ago = timezone.now() - timedelta(seconds=limits.IMPORT_ABANDONED_SECONDS)
-    for run in Import.objects.filter(changed_at__lt=long_ago).exclude(
-        state=State.ENDED
-    ):
+    unfinished = Import.objects.exclude(state=State.ENDED)
+    for run in unfinished.filter(changed_at__lt=long_ago):
         if run.state == State.UPLOADING:
             run.delete()
         elif not run.is_working:
             run.give_up()
 
 
-def _begin(run: Import, piece: "UploadedFile[bytes]") -> Import:
-    others = run.owner.imports.exclude(id=run.id)
-    if any(it.is_working for it in others.exclude(state=State.ENDED)):
+def _begin(run: Import, piece: "UploadedFile[bytes]") -> None:
+    if is_importing(run.owner):
         raise ValidationError(gettext("Wait until your other import has ended."))
     opening = piece.read(KIB)
     if not (opening.startswith(b"PK") or first_character(opening) in (b"[", b"{")):
         raise ValidationError(wording.CAUSES[Cause.NOT_AN_EXPORT])
+    others = run.owner.imports.exclude(id=run.id)
     others.filter(state=State.UPLOADING).delete()
     others.filter(state=State.ENDED, chats=None, made={}).delete()  # nothing to undo
     run.upload.touch(mode=0o600)
     Import.objects.bulk_create([run], ignore_conflicts=True)
-    return run

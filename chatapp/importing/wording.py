@@ -8,7 +8,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from chatapp import limits
-from chatapp.importing.models import Import
+from chatapp.importing.models import Import, State
 from chatapp.importing.records import Cause
 from streaming.limits import MIB
 
@@ -61,6 +61,25 @@ def counts(run: Import) -> str:
         "%(imported)d imported, %(already_there)d already there, "
         "%(skipped)d skipped, %(failed)d failed."
     ) % vars(run)
+
+
+def status(run: Import) -> str:
+    """What it is doing, or has done. Nothing, if it ended before its first record."""
+    if run.is_uploading:
+        return gettext("Uploading")
+    if run.is_working:
+        return gettext("Undoing…") if run.state == State.UNDOING else counts(run)
+    return counts(run) if run.position or not problem(run) else ""
+
+
+def problem(run: Import) -> str:
+    """Why it ended early, if it has."""
+    if run.is_working or run.is_uploading:
+        return ""
+    if run.state == State.UPLOADING:
+        return gettext("The upload stopped early. Choose the file again.")
+    cause = run.cause if run.state == State.ENDED else Cause.CRASHED
+    return str(CAUSES[Cause(cause)]) if cause else ""
 
 
 def notes(run: Import) -> Iterator[str]:

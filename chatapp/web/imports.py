@@ -41,8 +41,8 @@ _LISTED = 50
 
 class Listed(NamedTuple):
     run: Import
-    is_working: bool
-    counts: str
+    is_under_way: bool
+    status: str
     problem: str
     notes: list[str]
     can_be_undone: bool
@@ -68,11 +68,10 @@ class PieceForm(forms.Form):
 
 def context_for(user: User) -> dict[str, object]:
     """For the Data settings."""
-    runs = user.imports.exclude(state=State.UPLOADING)[:_LISTED]
-    listed = [*map(_listed, runs)]
+    listed = [_listed(run) for run in user.imports.all()[:_LISTED]]
     return {
         "imports": listed,
-        "is_importing": any(it.is_working for it in listed),
+        "is_importing": any(it.is_under_way for it in listed),
         "new_id": uuid4(),
         "most_gigabytes": _MOST_GIGABYTES,
         "piece_bytes": limits.IMPORT_PIECE_BYTES,
@@ -82,13 +81,15 @@ def context_for(user: User) -> dict[str, object]:
 
 
 def _listed(run: Import) -> Listed:
-    is_working = run.is_working
-    cause = run.cause or (Cause.CRASHED if run.state != State.ENDED else "")
-    problem = str(wording.CAUSES[Cause(cause)]) if cause and not is_working else ""
-    counts = wording.counts(run) if run.position or not problem else ""
-    can_be_undone = not is_working and bool(run.made or run.chats.exists())
-    notes = [] if is_working else list(wording.notes(run))
-    return Listed(run, is_working, counts, problem, notes, can_be_undone)
+    is_under_way = run.is_uploading or run.is_working
+    return Listed(
+        run,
+        is_under_way,
+        wording.status(run),
+        wording.problem(run),
+        notes=[] if is_under_way else list(wording.notes(run)),
+        can_be_undone=not is_under_way and bool(run.made or run.chats.exists()),
+    )
 
 
 @require_POST
@@ -96,11 +97,11 @@ def upload(request: HttpRequest, import_id: UUID) -> HttpResponse:
     form = PieceForm(request.POST, request.FILES)
     if not form.is_valid():
         return _refusal(request, first_error(form))
-    piece, offset, size = map(form.cleaned_data.__getitem__, ["file", "offset", "size"])
+    piece = form.cleaned_data["file"]
+    offset = form.cleaned_data["offset"] or 0
+    size = form.cleaned_data["size"] or piece.size
     try:
-        is_whole = uploads.take_piece(
-            user_of(request), import_id, piece, offset or 0, size or piece.size
-        )
+        is_whole = uploads.take_piece(user_of(request), import_id, piece, offset, size)
     except ValidationError as error:
         return _refusal(request, str(error.message))
     except OSError as error:

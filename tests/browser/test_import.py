@@ -93,6 +93,26 @@ def test_a_file_too_large_for_one_request_goes_in_pieces_and_outlasts_a_lost_one
     assert Import.objects.count() == 1
 
 
+def test_an_upload_outlasts_its_dialog_and_is_found_there_again(tab):
+    page, pieces = tab.page, []
+    page.get_by_text("alice").click()
+    tab.link("Settings").click()
+    tab.link("Data").click()
+    filler = random.Random(0).randbytes(limits.IMPORT_PIECE_BYTES)
+    choose(page, zipped({"a.wav": filler, "conversations.json": [chatgpt("Q", "A")]}))
+    page.route("**/imports/*/", lambda route: pieces.append(route))
+    tab.button("Import").click()
+    tab.until(lambda: pieces)[0].continue_()
+    tab.until(lambda: len(pieces) == 2)
+
+    page.keyboard.press("Escape")
+    tab.link("Settings").click()
+    tab.link("Data").click()
+    expect(page.locator("#imports li")).to_contain_text("Uploading")
+    pieces[1].continue_()
+    expect(page.locator("#imports li")).to_contain_text(counts(1))
+
+
 @pytest.mark.browser(java_script_enabled=False)
 def test_with_no_script_the_page_reloads_until_it_can_say_what_is_wrong(
     server, open_tab

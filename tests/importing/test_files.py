@@ -10,6 +10,7 @@ from django.conf import settings
 from django.core.management import CommandError, call_command
 
 from chatapp import limits
+from chatapp.accounts.models import User
 from chatapp.chat.models import Conversation
 from chatapp.importing import json_stream, running
 from chatapp.importing.models import Import
@@ -210,6 +211,12 @@ def test_the_command_shows_its_progress(tmp_path, monkeypatch):
     assert [said for _, said in progress] == [counts(1), counts(2), counts(3)]
     assert 0 < int(progress[0][0]) < int(progress[1][0]) < int(progress[2][0]) == 100
     assert total == [counts(3)]
+
+
+def test_the_command_says_when_it_has_to_wait():
+    User.objects.create(username="alice").imports.create(state="running")
+    waiting = "Waiting for another import of alice's to end."
+    assert run_command(CHATS) == [waiting, counts(3)]
 
 
 def test_the_command_names_a_missing_user_or_file(tmp_path):

@@ -58,6 +58,18 @@ def test_pieces_that_come_twice_make_one_import(alice, no_jobs):
     assert "Wait until" in refusal(upload(alice, EXPORT))
 
 
+def test_an_upload_is_listed_while_it_comes_and_when_it_has_broken_off(alice, no_jobs):
+    piece(alice, uuid.uuid4(), 0, len(EXPORT) // 2 + 1)
+    row = listed(alice).li
+    assert (row.p.text, row.progress["value"]) == ("Uploading", "50")
+
+    silence = timedelta(seconds=limits.JOB_LEASE_SECONDS)
+    Import.objects.update(changed_at=F("changed_at") - silence)
+    row = listed(alice).li
+    assert "The upload stopped early" in row.text
+    assert not row.select("progress, a")
+
+
 def test_an_old_form_takes_another_file(alice, no_jobs):
     upload(alice, EXPORT, form_id=(form_id := uuid.uuid4()))
     Import.objects.update(state="ended")

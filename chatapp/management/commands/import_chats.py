@@ -8,7 +8,7 @@ from django.db import OperationalError
 
 from chatapp.accounts.models import User
 from chatapp.importing import running, wording
-from chatapp.importing.models import Import, State, short_name
+from chatapp.importing.models import Import, State, is_importing, short_name
 from chatapp.importing.records import Cause
 
 _PERCENT_STEP = 5  # between lines
@@ -26,6 +26,8 @@ class Command(BaseCommand):
             raise CommandError(f"There is no user named {user}.")
         if not file.exists():
             raise CommandError(f"There is no {file}.")
+        if is_importing(owner):
+            self.stdout.write(f"Waiting for another import of {user}'s to end.")
         with running.turn_of(owner.id):
             run = owner.imports.create(name=short_name(file.name), state=State.RUNNING)
             self._run(run, file)
