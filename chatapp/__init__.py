@@ -1,3 +1,3 @@
 """The Django project. `docs/architecture.md` is the map."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
