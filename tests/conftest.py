@@ -7,6 +7,7 @@ import pytest
 from django.utils import translation
 from playwright.sync_api import sync_playwright
 
+from tests.support import properties
 from tests.support.api import api, key, sdk, strict_sdk  # noqa: F401
 from tests.support.client import Client, cookies_for
 from tests.support.databases import database, postgres, sqlite_template  # noqa: F401
@@ -24,6 +25,19 @@ from tests.support.tab import Tab
 from tests.support.web import public_web, web  # noqa: F401
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    if properties.SEED:
+        config.option.hypothesis_seed = properties.SEED
+    if properties.SCALE > 1:
+        config.option.timeout = 0
+
+
+def pytest_terminal_summary(terminalreporter):
+    if properties.SEED:
+        terminalreporter.write_line(f"To repeat: PROPERTY_SEED={properties.SEED}")
 
 
 @pytest.fixture(autouse=True)

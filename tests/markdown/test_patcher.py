@@ -3,11 +3,12 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 
 from streaming.markdown import render
 from tests.markdown import dom, texts
 from tests.markdown.cases import ANSWERS, CASES
+from tests.support.properties import examples
 
 pytestmark = pytest.mark.usefixtures("no_fallback")
 
@@ -53,12 +54,7 @@ def test_whole_answers(page, name, sanitizer):
     assert not first_mismatch(page, ANSWERS[name], [5, 90, 31])
 
 
-@settings(
-    max_examples=50,
-    derandomize=True,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
-)
+@examples(50)
 @given(texts.markdown | texts.hostile, texts.chunk_sizes)
 def test_any_text(page, text, sizes):
     assert not first_mismatch(page, text, sizes)

@@ -1,12 +1,11 @@
 """What holds for any text, however it is chunked."""
 
-import os
 import re
 from contextlib import nullcontext
 from unittest.mock import patch
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from streaming import limits
@@ -18,17 +17,9 @@ from tests.markdown.cases import MODES
 
 pytestmark = pytest.mark.usefixtures("no_fallback")
 
-# MARKDOWN_EXAMPLES=20000 looks much further than CI has time to.
-PROPERTY = settings(
-    max_examples=int(os.environ.get("MARKDOWN_EXAMPLES", 100)),
-    derandomize=True,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
-)
 any_limits = st.sampled_from([nullcontext, texts.small_limits])
 
 
-@PROPERTY
 @given(texts.markdown, texts.chunk_sizes, st.booleans(), any_limits)
 def test_patches_give_the_dom_of_a_fresh_render(sanitizer, text, sizes, complete, size):
     page = dom.parse("")
@@ -38,7 +29,6 @@ def test_patches_give_the_dom_of_a_fresh_render(sanitizer, text, sizes, complete
             assert page == dom.parse(render(**fresh))
 
 
-@PROPERTY
 @given(texts.markdown, any_limits)
 def test_no_prefix_raises(text, size):
     view = View()
@@ -50,7 +40,6 @@ def test_no_prefix_raises(text, size):
         assert view.html == render(text, partial=True)
 
 
-@PROPERTY
 @given(texts.markdown, texts.chunk_sizes, any_limits)
 def test_freezing_changes_nothing(text, sizes, size):
     view = View()
@@ -69,7 +58,6 @@ def test_freezing_changes_nothing(text, sizes, size):
             assert frozen == [render(text, **mode) for mode in MODES.values()]
 
 
-@PROPERTY
 @given(texts.hostile | texts.markdown, st.sampled_from(list(MODES.values())))
 def test_output_stays_inside_the_allow_list(sanitizer, text, mode):
     for tag in dom.parse(render(text, **mode)).walk():
@@ -79,7 +67,6 @@ def test_output_stays_inside_the_allow_list(sanitizer, text, mode):
         assert not scheme or scheme[1].lower() in ("http", "https", "mailto")
 
 
-@PROPERTY
 @given(texts.wordy, any_limits)
 def test_a_stopped_answer_shows_every_word_once(text, size):
     with size():

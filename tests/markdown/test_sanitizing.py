@@ -15,7 +15,6 @@ from streaming.markdown.tree import element
 from streaming.structured.view import JsonView
 from tests.markdown import dom, texts
 from tests.markdown.cases import ANSWERS, CASES, MODES
-from tests.markdown.test_properties import PROPERTY
 
 pytestmark = pytest.mark.usefixtures("no_fallback", "sanitizer")
 
@@ -35,13 +34,11 @@ def link(href, **attrs):
     return element("a", "b", attrs={"href": href, **attrs})
 
 
-@PROPERTY
 @given(texts.hostile | texts.markdown, st.sampled_from(list(MODES.values())))
 def test_a_full_pass_changes_nothing_in_any_text(text, mode):
     assert_a_full_pass_changes_nothing(render(text, **mode))
 
 
-@PROPERTY
 @given(json_values)
 def test_a_full_pass_changes_nothing_in_any_json(value):
     view = JsonView().extend(json.dumps(value, ensure_ascii=False))

@@ -1,7 +1,7 @@
 """An answer's words without their markup, and the way back from folded text."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from chatapp.chat.shown_text import shown_text
@@ -69,7 +69,6 @@ def test_only_the_answer_itself_counts():
     assert shown_text(parts) == "a c"
 
 
-@settings(derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(["ß", "æ", "ﾃﾞ", "e\u0301", "بَ", "ـ", "कि", "a" * 500])))
 def test_a_place_in_folded_text_leads_back_to_its_character(characters):
     before = "".join(characters)

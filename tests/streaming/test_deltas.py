@@ -1,4 +1,4 @@
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from streaming.codec import decode, encode
@@ -12,7 +12,6 @@ deltas = st.lists(
 )
 
 
-@settings(derandomize=True, deadline=None, database=None)
 @given(deltas, st.integers(0, 10))
 def test_the_parts_do_not_depend_on_where_the_ticks_fell(said, tick):
     batches = fold(said[:tick]) + fold(said[tick:])

@@ -4,7 +4,7 @@ from itertools import accumulate
 
 import pytest
 from bs4 import BeautifulSoup
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from streaming.answer_view import AnswerView
@@ -12,6 +12,7 @@ from streaming.deltas import Reasoning, Search, Source, Text, fold
 from streaming.markdown import View, render
 from streaming.source_list import as_markdown
 from streaming.turn import Answer, join_answers
+from tests.support.properties import examples
 
 A, B = "https://a.example/x_(1)?q=a|b", "https://www.b.example/"
 NUMBERED = [Source(1, A, "A"), Source(2, B, "B")]
@@ -168,7 +169,7 @@ DELTAS = st.one_of(
 
 @given(st.lists(DELTAS, max_size=25), st.booleans())
 @example([Text("a"), Text("\n"), Source(1, B, at=3), Text("**")], True)
-@settings(max_examples=400, deadline=None)
+@examples(400)
 def test_the_page_is_the_same_however_text_and_sources_arrive(deltas, complete):
     view = AnswerView()
     for count, delta in enumerate(deltas, 1):

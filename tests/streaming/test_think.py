@@ -1,7 +1,7 @@
 """Reasoning that arrives in the text, wherever its deltas and commits are cut."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from streaming import intake
@@ -11,6 +11,7 @@ from streaming.deltas import Data, Reasoning, Text, ToolCall, fold
 from streaming.intake import Intake
 from streaming.sourcing import Sourcing
 from streaming.think import ThinkSplitter
+from tests.support.properties import examples
 
 
 def chunks_of(*deltas, is_json=False):
@@ -131,7 +132,7 @@ PIECES = [
 ]
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@examples(300)
 @given(st.lists(st.sampled_from(PIECES), max_size=12), st.integers(0, 8), st.booleans())
 def test_neither_parts_nor_page_depend_on_any_cut(pieces, tick, is_json):
     text = "".join(pieces)
