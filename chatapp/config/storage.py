@@ -59,17 +59,17 @@ def _sqlite(path: Path) -> dict[str, Any]:
 def _postgres(config: dict[str, Any], lease_seconds: float) -> dict[str, Any]:
     wait = limits.POSTGRES_WAIT_SECONDS
     own = config.get("OPTIONS", {})
-    # A frozen process must lose its locks before its lease, or none could reap it.
-    timeouts = (
-        f"-c lock_timeout={wait * 1000} "
-        f"-c idle_in_transaction_session_timeout={lease_seconds * 400:.0f}"
-    )
+    timeouts = {
+        "lock_timeout": f"{wait}s",
+        # A frozen process must lose its locks before its lease, or none could reap it.
+        "idle_in_transaction_session_timeout": f"{lease_seconds * 400:.0f}ms",
+    }
+    chosen = own.get("options", "")  # by the URL, which wins
     options = {
         "connect_timeout": wait,
         "tcp_user_timeout": wait * 1000,
         "keepalives_idle": wait,
         **own,
-        "options": f"{timeouts} {own.get('options', '')}",
         "pool": {
             "min_size": 1,
             "max_size": limits.POSTGRES_CONNECTIONS,
@@ -77,4 +77,10 @@ def _postgres(config: dict[str, Any], lease_seconds: float) -> dict[str, Any]:
             "reconnect_timeout": 1,  # or its backoff would outlast the outage
         },
     }
-    return config | {"OPTIONS": options, "CONN_MAX_AGE": 0, "CONN_HEALTH_CHECKS": True}
+    return config | {
+        "ENGINE": "chatapp.postgres",
+        "OPTIONS": options,
+        "TIMEOUTS": {name: it for name, it in timeouts.items() if name not in chosen},
+        "CONN_MAX_AGE": 0,
+        "CONN_HEALTH_CHECKS": True,
+    }

@@ -1,4 +1,4 @@
-"""PostgreSQL and Redis of the tests' own, on loopback."""
+"""PostgreSQL, PgBouncer and Redis of the tests' own, on loopback."""
 
 import os
 import shutil
@@ -107,3 +107,40 @@ class Redis:
     def stop(self):
         self._process.kill()
         self._process.wait()
+
+
+class PgBouncer:
+    """With its own defaults but for the mode."""
+
+    def __init__(self, postgres, mode):
+        self._server = program("pgbouncer", "pgbouncer")
+        self._postgres, self._mode = postgres, mode
+        self.port = free_port()
+
+    def in_front_of(self, url):
+        return url.replace(f":{self._postgres.port}", f":{self.port}")
+
+    def __enter__(self):
+        self._folder = Path(tempfile.mkdtemp(prefix="holdfast-pgbouncer-"))
+        (self._folder / "users").write_text('"holdfast" ""\n')
+        (self._folder / "ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self._postgres.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\n"
+            "unix_socket_dir =\nauth_type = trust\nauth_file = users\n"
+            f"pool_mode = {self._mode}\n"
+            # What a busy pool does by chance: no state outlasts a transaction.
+            f"server_reset_query_always = {int(self._mode == 'transaction')}\n"
+        )
+        user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+        for path in [self._folder, *self._folder.iterdir()] if user else []:
+            shutil.chown(path, user)
+        self._process = subprocess.Popen(
+            [self._server, "--quiet", "ini"], cwd=self._folder, user=user
+        )
+        until(lambda: is_listening(self.port))
+        return self
+
+    def __exit__(self, *error):
+        self._process.kill()
+        self._process.wait()
+        shutil.rmtree(self._folder)
