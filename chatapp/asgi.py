@@ -7,6 +7,8 @@ from django.core.asgi import get_asgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "chatapp.settings")
 _django = get_asgi_application()
 
-from chatapp.live.application import Application  # noqa: E402 - it needs Django set up
+# These need Django set up.
+from chatapp.full_disk import BodyGuard  # noqa: E402
+from chatapp.live.application import Application  # noqa: E402
 
-application = Application(_django)
+application = Application(BodyGuard(_django))

@@ -8,7 +8,9 @@ import asyncio
 import gc
 import signal
 import sys
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import daphne.server  # first, since it installs the asyncio reactor
@@ -18,7 +20,7 @@ from django.http import HttpResponse
 from django.urls import reverse
 from twisted.internet import reactor as _reactor
 
-from chatapp import limits
+from chatapp import disk, full_disk, limits
 from chatapp.api import errors as api_errors
 from chatapp.live.application import Application
 from chatapp.live.lifespan import Lifespan
@@ -34,13 +36,17 @@ _TOO_LARGE = (
 )
 
 
-def _too_large_response(path: bytes) -> bytes:
-    response = HttpResponse(_TOO_LARGE, content_type="text/plain")
+def _too_large(path: bytes) -> HttpResponse:
     if path.startswith(_API):
-        response = api_errors.too_large().as_response()
+        return api_errors.too_large().as_response()
+    return HttpResponse(_TOO_LARGE, content_type="text/plain", status=413)
+
+
+def _as_last_response(response: HttpResponse) -> bytes:
     response["Content-Length"] = len(response.content)
     response["Connection"] = "close"
-    return b"HTTP/1.1 413 Content Too Large\r\n" + response.serialize()
+    status = f"HTTP/1.1 {response.status_code} {response.reason_phrase}\r\n"
+    return status.encode() + response.serialize()
 
 
 def _room_for(path: bytes) -> int:
@@ -66,16 +72,23 @@ class Request(http_protocol.WebRequest):  # type: ignore[misc]
     def gotLength(self, length: int | None) -> None:
         # Twisted tells a request its path only after the body.
         self._room = _room_for(self.channel._path)
+        super().gotLength(0)  # in memory, for a body that is refused
         if (length or 0) > self._room:
-            self._refuse()
-        super().gotLength(0 if self._refused else length)
+            self._refuse(_too_large(self.channel._path))
+            return
+        with self._minding_the_disk():
+            super().gotLength(length)
 
     def handleContentChunk(self, data: bytes) -> None:
+        if self._refused:
+            return
         self._room -= len(data)
         if self._room < 0:
-            self._refuse()
-        if not self._refused:
+            self._refuse(_too_large(self.channel._path))
+            return
+        with self._minding_the_disk():
             super().handleContentChunk(data)
+            self.content.flush()
 
     def requestReceived(self, *request_line: bytes) -> None:
         if self._refused:
@@ -83,14 +96,25 @@ class Request(http_protocol.WebRequest):  # type: ignore[misc]
         else:
             super().requestReceived(*request_line)
 
-    def _refuse(self) -> None:
-        if not self._refused:
-            self._refused = True
-            self.transport.write(_too_large_response(self.channel._path))
-            # Closing at once would reset the connection before the client reads that.
-            reactor.callLater(
-                limits.REFUSED_BODY_SECONDS, self.transport.loseConnection
-            )
+    @contextmanager
+    def _minding_the_disk(self) -> Iterator[None]:
+        """Twisted keeps all but a small body in a temporary file."""
+        try:
+            yield
+        except OSError as error:
+            if not disk.is_full(error):
+                raise
+            with suppress(OSError):  # closing it tries the write again
+                self.content.close()
+            path = self.channel._path.decode("latin-1")
+            language = self.getHeader(b"Accept-Language") or b""
+            self._refuse(full_disk.early_response(path, language))
+
+    def _refuse(self, response: HttpResponse) -> None:
+        self._refused = True
+        self.transport.write(_as_last_response(response))
+        # Closing at once would reset the connection before the client reads that.
+        reactor.callLater(limits.REFUSED_BODY_SECONDS, self.transport.loseConnection)
 
     def handle_reply(self, message: dict[str, Any]) -> None:
         if message.get("more_body") and self.channel and not self.producer:
@@ -151,6 +175,9 @@ class Server(daphne.server.Server):  # type: ignore[misc]
 
     def run(self) -> None:
         http_protocol.WebRequest = Request
+        # Python picks its folder by writing there, which a full disk would not allow.
+        with suppress(FileNotFoundError):
+            tempfile.gettempdir()
         sys.setswitchinterval(stream_limits.SWITCH_SECONDS)
         # A collection stops every answer, so spare it all that start-up has loaded.
         gc.freeze()

@@ -125,4 +125,4 @@ urlpatterns = [
     path("admin/", admin.site.urls),
 ]
 
-handler500 = "chatapp.api.views.server_error"
+handler500 = "chatapp.full_disk.server_error"

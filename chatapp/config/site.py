@@ -10,6 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from chatapp import disk
 from chatapp.config.environment import http_url, items, text, whole_number
 
 
@@ -29,11 +30,16 @@ def secret_key(folder: Path) -> str:
     if key := text("SECRET_KEY"):
         return key
     path = folder / "secret_key"
-    with FileLock(folder / "secret_key.lock"):
-        path.touch(mode=0o600)
-        if not path.stat().st_size:
-            path.write_text(secrets.token_urlsafe(50))
-        return path.read_text().strip()
+    try:
+        with FileLock(folder / "secret_key.lock"):
+            path.touch(mode=0o600)
+            if not path.stat().st_size:
+                path.write_text(secrets.token_urlsafe(50))
+            return path.read_text().strip()
+    except OSError as error:
+        if disk.is_full(error):
+            raise ImproperlyConfigured(disk.complaint(folder, error)) from None
+        raise ImproperlyConfigured(f"CHAT_DATA_DIR is not usable: {error}") from None
 
 
 def retention_days() -> int | None:

@@ -86,7 +86,7 @@ async def _stream(start: Event, body: Body, send: Send) -> None:
     async with aclosing(body):
         async for record in body:
             if isinstance(record, HttpResponse):
-                await _send_whole(record, headers, send)
+                await send_whole(record, headers, send)
                 return
             if not has_begun:
                 has_begun = True
@@ -97,7 +97,7 @@ async def _stream(start: Event, body: Body, send: Send) -> None:
     await send({"type": "http.response.body"})
 
 
-async def _send_whole(
+async def send_whole(
     response: HttpResponse, usual: list[tuple[bytes, bytes]], send: Send
 ) -> None:
     response["Content-Length"] = len(response.content)

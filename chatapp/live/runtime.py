@@ -24,6 +24,7 @@ from chatapp.live.admission import Admission, Launch, Order
 from chatapp.live.database import Database, WriteHealth
 from chatapp.live.hints import Hints
 from chatapp.live.job_runner import JobRunner
+from chatapp.live.late_stops import LateStops
 from chatapp.live.lease_keeper import LeaseKeeper
 from chatapp.live.queueing import QueueRunner
 from chatapp.live.reader import Readers
@@ -70,6 +71,7 @@ class Runtime:
             self._later, {IMPORT: import_job.run_import}, limits.RUNNING_IMPORTS
         )
         self._queue_runner = QueueRunner(self, self._rounds, self._queued)
+        self._late_stops = LateStops(self._rounds)
         layer = get_channel_layer()
         self._hints = Hints(layer, self._on_hint) if layer else None
         self._tasks: set[asyncio.Task[None]] = set()
@@ -105,6 +107,11 @@ class Runtime:
         """Stop it if it runs here. Its upstream closes, even with the database away."""
         self._on_loop(self._cancel, answer_id, Reason.USER_CANCEL)
 
+    def keep_stop(self, answer_id: int, reason: Reason) -> None:
+        """For a Stop that could not be saved: obey it here now, and save it later."""
+        self._on_loop(self._cancel, answer_id, reason)
+        self._on_loop(self._late_stops.add, answer_id, reason)
+
     def look_for_imports(self) -> None:
         self._on_loop(self._import_runner.wake)
 
@@ -138,6 +145,7 @@ class Runtime:
         yield self._job_runner.run
         yield self._import_runner.run
         yield self._queue_runner.run
+        yield self._late_stops.run
         yield Sweeper(self._rounds, self._runners).run
         yield partial(self.tails.watch, self._runners, is_hinted=bool(self._hints))
         yield partial(chores.index_long_messages, self._rounds, self._chores)

@@ -9,12 +9,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
 from chatapp import limits
-from chatapp.chat.ending import end_turn
 from chatapp.chat.models import Message, Role, Status, reference
 from chatapp.review import access
 from chatapp.review.access import READ_CHATS
 from chatapp.review.models import Route
-from chatapp.web.answers import follow
+from chatapp.web.answers import follow, stop_turn
 from streaming.reasons import Reason
 
 logger = logging.getLogger(__name__)
@@ -43,8 +42,9 @@ def watch(request: HttpRequest, answer_id: int) -> HttpResponse:
 @require_POST
 def stop(request: HttpRequest, answer_id: int) -> HttpResponse:
     if _ANSWERS.filter(id=answer_id).exists():  # its chat may have been deleted since
-        end_turn(answer_id, Reason.ADMIN_CANCEL)
         facts = {"reference": reference(answer_id), "user_id": request.user.pk}
         logger.info("a reviewer pressed Stop", extra=facts)
+        if delay := stop_turn(request, answer_id, Reason.ADMIN_CANCEL):
+            return delay
     messages.success(request, _("%s is no longer running.") % reference(answer_id))
     return redirect("review:running")

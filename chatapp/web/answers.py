@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from chatapp.accounts.sessions import SessionTicket
@@ -14,6 +15,7 @@ from chatapp.live.application import runtime_of
 from chatapp.live.handoff import hand_off
 from chatapp.live.reader import Ticket
 from chatapp.web.access import own_message
+from chatapp.web.errors import DATABASE_AWAY, error_page
 from chatapp.web.forms import StreamForm
 from streaming.envelope import Envelope
 from streaming.limits import PROTOCOL_VERSION
@@ -59,10 +61,24 @@ def follow_with(request: HttpRequest, answer: Message, ticket: Ticket) -> HttpRe
 @require_POST
 def stop(request: HttpRequest, answer_id: int) -> HttpResponse:
     answer = own_message(request, answer_id, Role.ASSISTANT)
-    end_turn(answer.id, Reason.USER_CANCEL)
+    if delay := stop_turn(request, answer.id, Reason.USER_CANCEL):
+        return delay
     if not request.accepts("text/html"):
         return HttpResponse(status=204)  # the stream brings the news
     return redirect(answer)
+
+
+def stop_turn(
+    request: HttpRequest, answer_id: int, reason: Reason
+) -> HttpResponse | None:
+    """Gives a page that says so, if the Stop has yet to be saved."""
+    try:
+        end_turn(answer_id, reason)
+    except DATABASE_AWAY:
+        runtime_of(request).keep_stop(answer_id, reason)
+        advice = _("The answer will show as stopped as soon as that can be saved.")
+        return error_page(503, _("Back shortly"), advice)
+    return None
 
 
 async def _only(envelope: Envelope) -> AsyncGenerator[bytes, None]:

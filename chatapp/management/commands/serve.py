@@ -6,8 +6,10 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import DatabaseError, connection
 
+from chatapp import disk
 from chatapp.accounts import first_admin
 from chatapp.catalog import menu, toolbox
+from chatapp.config import environment
 from chatapp.locks import exclusive
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -48,10 +50,7 @@ class Command(BaseCommand):
             self._providers = menu.in_use()
             return first_admin.setup_path()
         except (DatabaseError, OSError) as error:
-            raise CommandError(
-                f"The database is not usable: {error}\n"
-                "Check DATABASE_URL, or CHAT_DATA_DIR if that is not set."
-            ) from None
+            raise CommandError(_explain(error)) from None
         finally:
             connection.close()
 
@@ -70,6 +69,15 @@ class Command(BaseCommand):
     def _say(self, line: str) -> None:
         self.stdout.write(line)
         self.stdout.flush()
+
+
+def _explain(error: Exception) -> str:
+    if disk.is_full(error):
+        is_file = connection.vendor == "sqlite"
+        place = connection.settings_dict["NAME"] if is_file else "PostgreSQL's data"
+        return disk.complaint(place, error)
+    setting = "DATABASE_URL" if environment.text("DATABASE_URL") else "CHAT_DATA_DIR"
+    return f"The database is not usable: {error}\nCheck {setting}."
 
 
 def _try_postgres() -> None:
