@@ -25,6 +25,7 @@ from tests.support.tab import Tab
 from tests.support.web import public_web, web  # noqa: F401
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+NO_SHARED_DATA = "Other people's recordings and files are not in ../shared/data."
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -36,6 +37,9 @@ def pytest_configure(config):
 
 
 def pytest_terminal_summary(terminalreporter):
+    skipped = terminalreporter.stats.get("skipped", [])
+    if count := sum(NO_SHARED_DATA in report.longreprtext for report in skipped):
+        terminalreporter.write_line(f"{count} tests were skipped. {NO_SHARED_DATA}")
     if properties.SEED:
         terminalreporter.write_line(f"To repeat: PROPERTY_SEED={properties.SEED}")
 
@@ -48,8 +52,9 @@ def _usual_language():
 
 @pytest.fixture(scope="session")
 def shared_data():
+    """Nobody can install it, so its absence is a skip in CI too."""
     if not SHARED_DATA.is_dir():
-        missing("Other people's recordings and answers are not in ../shared/data.")
+        pytest.skip(NO_SHARED_DATA)
     return SHARED_DATA
 
 
