@@ -37,6 +37,10 @@ environment.choice("CHAT_SANITIZER", "bleach", "nh3")  # streaming.markdown read
 DATABASES = {"default": storage.database(DATA_DIR, TUNING.lease_seconds)}
 MEDIA_ROOT = DATA_DIR / "uploads"
 FILE_UPLOAD_PERMISSIONS = None  # the umask's, which `cli.main` makes private
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "chatapp.web.upload_handler.TidyUploadHandler",
+]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # In the database, so that failed sign-ins are counted across processes and restarts.

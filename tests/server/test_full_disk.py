@@ -13,9 +13,12 @@ from unittest import mock
 
 import httpx
 import pytest
+from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.core.handlers.asgi import ASGIHandler
+from django.test import override_settings
 from django.utils import translation
 from PIL import Image
+from playwright.sync_api import expect
 
 from chatapp.attachments.models import Attachment, Passage
 from chatapp.full_disk import BodyGuard
@@ -104,6 +107,34 @@ def test_a_file_whose_text_finds_no_room_is_taken_back(server, alice):
         reply = alice.upload("notes.txt", b"word")
     assert (reply.status_code, reply.json()) == (503, {"error": ADVICE})
     assert (Attachment.objects.count(), kept(server)) == (0, [])
+
+
+def test_half_a_temporary_file_does_not_keep_its_room(server, alice, tmp_path):
+    write = mock.Mock(side_effect=OSError(errno.ENOSPC, "No space left on device"))
+    with (
+        override_settings(FILE_UPLOAD_TEMP_DIR=tmp_path),
+        mock.patch.object(TemporaryUploadedFile, "write", write),
+    ):
+        reply = alice.upload("long.txt", b"word " * 600_000)
+    assert (reply.status_code, reply.json()) == (503, {"error": ADVICE})
+    assert not list(tmp_path.glob("*.upload.txt"))
+
+
+def test_the_page_says_why_an_upload_and_stop_must_wait(serve, open_tab, model):
+    server = serve()
+    tab = open_tab(server.url)
+    tab.send("Hi")
+    call = model.next_call().say("Shown")
+    tab.shows("Shown")
+    with full_disk(server):
+        file = {"name": "a.txt", "mimeType": "text/plain", "buffer": b"word " * 10**6}
+        tab.page.locator("#composer [type=file]").set_input_files(file)
+        expect(tab.page.locator("#files")).to_contain_text(ADVICE)
+        tab.button("Stop").click()
+        expect(tab.error).to_contain_text("as soon as")
+        assert call.hung_up()
+    tab.ends("stopped", "user_cancel")
+    expect(tab.error).to_be_empty()
 
 
 @pytest.mark.process
