@@ -12,6 +12,9 @@ x-holdfast: &holdfast
   environment:
     DATABASE_URL: postgres://holdfast:${POSTGRES_PASSWORD:?Set it in deploy/.env}@postgres/holdfast
     REDIS_URL: redis://redis:6379/0
+  # An Ollama on the host is http://host.docker.internal:11434/v1. On Linux it must
+  # listen on Docker's bridge, and not only on loopback: OLLAMA_HOST=172.17.0.1
+  extra_hosts: ["host.docker.internal:host-gateway"]
   volumes: [data:/data, models:/models]
   depends_on:
     postgres: { condition: service_healthy }
