@@ -79,7 +79,11 @@ def response(request: HttpRequest, key: Key, response_id: str) -> HttpResponse:
 @api_view("POST")
 def cancel(request: HttpRequest, key: Key, response_id: str) -> HttpResponse:
     stored = history.own_response(key.owner, response_id)
-    end_answer(stored.answer_id, Reason.USER_CANCEL)
+    try:
+        end_answer(stored.answer_id, Reason.USER_CANCEL)
+    except page_errors.DATABASE_AWAY:
+        runtime_of(request).keep_stop(stored.answer_id, Reason.USER_CANCEL)
+        raise
     return _show(stored)
 
 

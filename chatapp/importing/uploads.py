@@ -38,10 +38,7 @@ def take_piece(
         raise ValidationError(
             gettext("Another upload has taken the place of this one. Start it again.")
         )
-    with run.upload.open("r+b") as file:
-        file.seek(offset)
-        file.writelines(piece.chunks())
-        received = file.tell()
+    received = _write(run, piece, offset)
     if received < size:
         row = Import.objects.filter(id=id_, state=State.UPLOADING)
         row.update(percent=100 * received // size, changed_at=timezone.now())
@@ -67,6 +64,18 @@ def drop_abandoned() -> None:
             run.delete()
         elif not run.is_working:
             run.give_up()
+
+
+def _write(run: Import, piece: "UploadedFile[bytes]", offset: int) -> int:
+    """Gives where it ends. An upload that fills the disk gives its room back."""
+    try:
+        with run.upload.open("r+b") as file:
+            file.seek(offset)
+            file.writelines(piece.chunks())
+            return file.tell()
+    except OSError:
+        run.upload.unlink(missing_ok=True)
+        raise
 
 
 def _begin(run: Import, piece: "UploadedFile[bytes]") -> None:

@@ -26,9 +26,10 @@ from tests.support.api import http_for
 from tests.support.breakage import writes_failing
 from tests.support.client import Client, Page, cookies_for
 from tests.support.databases import on_postgres
+from tests.support.exports import upload
 from tests.support.files import picture
 from tests.support.holdfast import MANAGE, manage
-from tests.support.waiting import on_a_thread
+from tests.support.waiting import on_a_thread, until
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="It needs Linux's prlimit."),
@@ -169,6 +170,28 @@ def test_stop_closes_the_models_socket_and_is_saved_later(server, alice, model):
     answer = alice.ended(page).answer
     assert (answer.status, answer.reason) == ("stopped", "user_cancel")
     assert answer.text.startswith("Shown")
+
+
+@pytest.mark.process
+def test_so_does_a_cancel_through_the_api(server, api, model):
+    body = {"model": "alpha", "input": "Hi", "background": True}
+    path = f"/responses/{api.post('/responses', json=body).json()['id']}"
+    call = model.next_call()
+    with full_disk(server):
+        assert api.post(f"{path}/cancel").status_code == 503
+        assert call.hung_up()
+    until(lambda: api.get(path).json()["status"] == "cancelled")
+
+
+@pytest.mark.process
+def test_an_export_that_fills_the_disk_gives_its_room_back(server, alice):
+    form_id, size, piece = uuid.uuid4(), 4 * ROOM, b"[" + b" " * (ROOM - 100)
+    assert upload(alice, piece, form_id=form_id, size=size).status_code == 204
+    assert kept(server)
+    with full_disk(server):
+        reply = upload(alice, piece, form_id=form_id, size=size, offset=len(piece))
+    assert "could not store the file" in reply.text
+    assert not kept(server)
 
 
 @on_postgres
