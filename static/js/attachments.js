@@ -1,13 +1,11 @@
 // The files of the next message. Each is uploaded at once.
 
-import { newChip, showAsFailed, showAsKept } from "./chips.js";
+import { newChip, showAsKept } from "./chips.js";
 import { config } from "./config.js";
 import { find } from "./dom.js";
 import { clearErrors, showError } from "./errors.js";
-import { queueUpload } from "./offered-files.js";
-import { Refusal } from "./refusal.js";
 import { tab } from "./tab.js";
-import { upload } from "./upload.js";
+import { uploadInTurn } from "./upload.js";
 
 class Attachments {
   #input = /** @type {HTMLInputElement} */ (find("#composer input[type=file]"));
@@ -29,26 +27,11 @@ class Attachments {
         showError(`${file.name}: ${config.words.tooManyFiles}`, "file");
       } else {
         const chip = this.#addChip(file.name);
-        const removal = new AbortController();
-        find("button", chip).addEventListener("click", () => removal.abort());
-        queueUpload(() => this.#upload(file, chip, removal.signal));
+        uploadInTurn(file, chip, this.#input, (kept) => {
+          tab.update({ files: [...tab.state.files, kept] });
+          showAsKept(chip, kept);
+        });
       }
-    }
-  }
-
-  /**
-   * @param {File} file
-   * @param {HTMLElement} chip
-   * @param {AbortSignal} removed
-   */
-  async #upload(file, chip, removed) {
-    try {
-      const kept = await upload(file, this.#input, removed);
-      tab.update({ files: [...tab.state.files, kept] });
-      showAsKept(chip, kept);
-    } catch (error) {
-      if (removed.aborted) return;
-      showAsFailed(chip, error instanceof Refusal ? error.message : config.words.failed);
     }
   }
 

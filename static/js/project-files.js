@@ -1,11 +1,8 @@
 // Adding files to the project whose page this is.
 
-import { newChip, showAsFailed } from "./chips.js";
-import { config } from "./config.js";
+import { newChip } from "./chips.js";
 import { find } from "./dom.js";
-import { queueUpload } from "./offered-files.js";
-import { Refusal } from "./refusal.js";
-import { upload } from "./upload.js";
+import { uploadInTurn } from "./upload.js";
 
 /** @import { Page } from "./page.js" */
 
@@ -17,26 +14,11 @@ export function enableProjectFiles(page) {
   function add(files) {
     for (const file of files ?? []) {
       const chip = find("#project-uploads").appendChild(newChip(file.name));
-      const removal = new AbortController();
-      find("button", chip).addEventListener("click", () => removal.abort());
-      queueUpload(() => addOne(file, chip, removal.signal));
+      uploadInTurn(file, chip, input, async () => {
+        await page.refresh({ always: true }).catch(() => {}); // the next look shows it
+        chip.remove();
+      });
     }
-  }
-
-  /**
-   * @param {File} file
-   * @param {HTMLElement} chip
-   * @param {AbortSignal} removed
-   */
-  async function addOne(file, chip, removed) {
-    try {
-      await upload(file, input, removed);
-    } catch (error) {
-      if (removed.aborted) return;
-      return showAsFailed(chip, error instanceof Refusal ? error.message : config.words.failed);
-    }
-    await page.refresh({ always: true }).catch(() => {}); // the next look shows it
-    chip.remove();
   }
 
   find("#add-files").addEventListener("click", () => input.click());
