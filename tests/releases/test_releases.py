@@ -21,6 +21,7 @@ from tests.support.databases import connected_to
 from tests.support.services import program
 from tests.support.staff import admin_cookies
 
+PDF_TEXTS = {"0.1.0": "Page one\n\n"}  # as each release read it
 VERSIONS = sorted({__version__, *(path.name for path in RELEASES.glob("[0-9]*"))})
 
 
@@ -68,8 +69,8 @@ def test_a_release_opens_whole_and_goes_on(dump, serve, model, tmp_path):
         assert any(words in page.html.text for page in transcripts)
 
     pdf = Attachment.objects.get(name__endswith=".pdf")
-    assert pdf.read_text() == "Page one\n\n"
-    assert [hit.text for hit in find([pdf], "pages", 5)] == ["Page one\n\n"]
+    assert pdf.read_text() == PDF_TEXTS.get(dump.parent.name, "[page 1]\nPage one")
+    assert [hit.text.strip() for hit in find([pdf], "pages", 5)] == ["Page one"]
 
     assert list(Report.objects.values_list("note", flat=True)) == ["It never ends."]
 

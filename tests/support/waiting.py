@@ -9,11 +9,13 @@ PATIENCE = 30
 
 def until(condition, patience=PATIENCE):
     """Return the condition's first true value."""
-    started = time.monotonic()
+    started = looked = time.monotonic()
     while not (value := condition()):
-        waited = time.monotonic() - started
-        assert waited < patience, "the condition never came true"
-        time.sleep(min(0.02 + waited / 10, 0.25))  # looking takes CPU from the server
+        now = time.monotonic()
+        assert now - started < patience, "the condition never came true"
+        # Looking takes CPU from the server, so rest for longer than the look took.
+        time.sleep(min(0.02 + (now - started) / 10 + 2 * (now - looked), 0.5))
+        looked = time.monotonic()
     return value
 
 
