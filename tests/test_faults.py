@@ -129,6 +129,7 @@ def test_a_faultless_answer_breaks_no_rule():
 UNSEEN = {"sightings": []}
 CUT_CALL = {"calls": [said("a", "b", "c", finish=False, was_cut=True)]}
 FAILED = {"failures": [Failure("500", 104, 105)]}
+PLAIN = {"sightings": [seen(2, "a b"), seen(2, "*a b", tab="other", is_plain=True)]}
 LATE = {"sightings": [seen(1, "a", waited=(100, 109))]}
 
 
@@ -176,6 +177,7 @@ LATE = {"sightings": [seen(1, "a", waited=(100, 109))]}
             "needless_ending",
             cut("a b", "upstream_closed") | {"calls": [said("a", "b", finish=False)]},
         ),
+        ("needless_plain_text", PLAIN),
         ("stop_ignored", {"stops": [Stop(1, 104, 105)]}),
         ("needless_failure", FAILED),
         ("too_much_memory", {"megabytes": [150, 401]}),
@@ -209,6 +211,10 @@ def test_an_outage_excuses_a_failure_and_a_stall_but_never_a_bug():
     during = {"outages": [Outage("full_disk", "", 101, 108)]}
     assert broken_rules(**FAILED, **LATE, **during) == set()
     assert broken_rules(**cut("a b", "server_error"), **during) == {"needless_ending"}
+
+
+def test_killed_children_excuse_plain_text():
+    assert broken_rules(**PLAIN, outages=[Outage("kill_children", "", 105)]) == set()
 
 
 def test_a_busy_machine_excuses_only_what_slowness_can_cause():

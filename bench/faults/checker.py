@@ -78,9 +78,9 @@ def _a_cursor_is_one_page(sightings: Iterable[Sighting]) -> Iterator[Finding]:
     def page(seen: Sighting) -> tuple[str, str, list[str], list[str]]:
         return seen.status, seen.reason, seen.text.split(), seen.rest.split()
 
-    first: dict[tuple[int, int], Sighting] = {}
+    first: dict[tuple[int, int, bool], Sighting] = {}
     for seen in sightings:
-        other = first.setdefault((seen.answer_id, seen.cursor), seen)
+        other = first.setdefault((seen.answer_id, seen.cursor, seen.is_plain), seen)
         if page(other) != page(seen):
             yield Finding("inexact_resume", _contrast(other, seen))
 

@@ -38,6 +38,7 @@ class Sighting(NamedTuple):
     text: str
     rest: str = ""  # its calls and its list of sources
     is_markdown: bool = False  # as a program gets it
+    is_plain: bool = False  # as a page shows it once its renderers have failed
     waited: tuple[float, float] | None = None  # from and until when, if undisturbed
 
 

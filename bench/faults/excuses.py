@@ -1,5 +1,6 @@
 """Whatever went wrong must have a fault that explains it, at that time and place."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping
 
 from bench.faults.evidence import Call, Evidence, Finding, Row, calm_seconds
@@ -28,6 +29,7 @@ def check(
             detail = f"answer {answer_id} to {row.question!r} is {row.reason}"
             yield Finding("needless_ending", detail)
     yield from _stops_are_heeded(evidence, rows)
+    yield from _plain_text_has_a_cause(evidence, rows)
     for what, began, ended in evidence.failures:
         if not _struck(evidence, _DISRUPTIVE, began, ended):
             yield Finding("needless_failure", what)
@@ -88,6 +90,15 @@ def _stops_are_heeded(evidence: Evidence, rows: Mapping[int, Row]) -> Iterator[F
         is_late = row and row.ended > acknowledged
         if is_late and not _struck(evidence, _STORAGE, pressed, acknowledged):
             yield Finding("stop_ignored", f"answer {answer_id} went on after its Stop")
+
+
+def _plain_text_has_a_cause(
+    evidence: Evidence, rows: Mapping[int, Row]
+) -> Iterator[Finding]:
+    for answer_id in {seen.answer_id for seen in evidence.sightings if seen.is_plain}:
+        row = rows.get(answer_id)
+        if row and not _struck(evidence, {"kill_children"}, row.began, math.inf):
+            yield Finding("needless_plain_text", f"answer {answer_id}")
 
 
 def _struck(

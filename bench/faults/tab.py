@@ -41,7 +41,9 @@ class Answer:
         texts = [it for it in self._parts if it.attrs.get("data-part") == "text"]
         others = [it for it in (*self._parts, self._sources) if it not in texts]
         text, rest = ("".join(it.text for it in some) for some in (texts, others))
-        return Sighting(tab, self.id, self.cursor, self.status, self.reason, text, rest)
+        seen = Sighting(tab, self.id, self.cursor, self.status, self.reason, text, rest)
+        is_plain = any(any(it.find("class", "plain")) for it in texts)
+        return seen._replace(is_plain=is_plain)
 
 
 class Tab:
