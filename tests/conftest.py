@@ -1,4 +1,3 @@
-import gc
 import shutil
 from contextlib import ExitStack, nullcontext
 from functools import partial
@@ -26,7 +25,6 @@ from tests.support.tab import Tab
 from tests.support.web import public_web, web  # noqa: F401
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
-RARE_COLLECTIONS = 50_000  # new objects between two
 NO_SHARED_DATA = "Other people's recordings and files are not in ../shared/data."
 
 
@@ -36,12 +34,6 @@ def pytest_configure(config):
         config.option.hypothesis_seed = properties.SEED
     if properties.SCALE > 1:
         config.option.timeout = 0
-
-
-def pytest_collection_finish():
-    """The garbage collector can skip all that has been imported, and run less often."""
-    gc.freeze()
-    gc.set_threshold(RARE_COLLECTIONS)
 
 
 def pytest_terminal_summary(terminalreporter):

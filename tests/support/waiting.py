@@ -9,13 +9,11 @@ PATIENCE = 30
 
 def until(condition, patience=PATIENCE):
     """Return the condition's first true value."""
-    started = looked = time.monotonic()
+    started = time.monotonic()
     while not (value := condition()):
-        now = time.monotonic()
-        assert now - started < patience, "the condition never came true"
-        # Looking takes CPU from the server, so rest for longer than the look took.
-        time.sleep(min(0.02 + (now - started) / 10 + 2 * (now - looked), 0.5))
-        looked = time.monotonic()
+        waited = time.monotonic() - started
+        assert waited < patience, "the condition never came true"
+        time.sleep(min(0.02 + waited / 10, 0.25))  # looking takes CPU from the server
     return value
 
 
