@@ -19,7 +19,7 @@ from bench.paced_model import ANSWERS
 ROWS: dict[str, Callable[[bool], Coroutine[None, None, None]]] = {
     row.__name__: row
     for row in (
-        *(rows.cost, rows.full, rows.overload, rows.unlimited),
+        *(rows.cost, rows.api, rows.full, rows.overload, rows.unlimited),
         *(rows.idle, rows.leak, rows.stop),
     )
 }

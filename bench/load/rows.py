@@ -15,20 +15,22 @@ IDLE_STREAMS, IN_A_ROW, STOPS = 1000, 2000, 30
 
 async def cost(postgres: bool) -> None:
     print("CPU for a token, at 50 answers")
-    async with sites.relay() as relay:
-        await steady.start(relay, 50)
-        bare = await steady.measure(relay)
-    _show("Bare relay", bare)
+    bare = await _measure_relay()
     async with sites.holdfast(postgres) as site:
         await steady.start(site, 50)
         ours = await steady.measure(site)
     _show("Holdfast", ours)
     _judge("CPU against the relay's", ours.token_us / bare.token_us, 1.5, "times")
     _judge("Model to reader, p99", ours.p99_ms, 200, "ms")
-    async with sites.api(postgres) as api:
-        await steady.start(api, 50)
-        ours = await steady.measure(api)
-    _show("Its API", ours)
+
+
+async def api(postgres: bool) -> None:
+    print("CPU for a token through the API, at 50 answers")
+    bare = await _measure_relay()
+    async with sites.api(postgres) as site:
+        await steady.start(site, 50)
+        ours = await steady.measure(site)
+    _show("Holdfast", ours)
     _judge("CPU against the relay's", ours.token_us / bare.token_us, 1, "times")
 
 
@@ -108,6 +110,14 @@ async def sizing(postgres: bool, answers: int) -> None:
     async with sites.holdfast(postgres, **NO_LIMIT) as site:
         await steady.start(site, answers)
         await _measure_with_pages(site)
+
+
+async def _measure_relay() -> steady.Figures:
+    async with sites.relay() as relay:
+        await steady.start(relay, 50)
+        figures = await steady.measure(relay)
+    _show("Bare relay", figures)
+    return figures
 
 
 async def _measure_with_pages(site: sites.Holdfast) -> steady.Figures:

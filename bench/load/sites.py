@@ -54,9 +54,11 @@ class Relay(Site):
         self.readers: list[asyncio.Task[None]] = []
 
     async def ask(self, question: str) -> None:
-        self.readers.append(asyncio.create_task(self._read(question)))
-        while question not in self.model.calls:  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
+        self.readers.append(reader := asyncio.create_task(self._read(question)))
+        while question not in self.model.calls:
+            await asyncio.wait([reader], timeout=0.01)
+            if reader.done():
+                raise RuntimeError("The model was not asked.") from reader.exception()
 
     async def _read(self, question: str) -> None:
         async with request(self.port, *self._request(question)) as (status, response):
