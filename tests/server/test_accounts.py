@@ -108,6 +108,10 @@ def test_disabling_ends_answers_and_streams_in_any_process(serve, admin, model):
     assert heading(alice.open()) == "Sign in"
 
 
+def test_deleting_an_account_first_offers_the_export_that_has_the_files(alice):
+    assert alice.open("/accounts/delete/").html.select('a[href="/export/zip/"]')
+
+
 @on_both_databases
 def test_deleting_an_account_leaves_only_its_usage(server, alice, admin, model):
     file = alice.upload("a.txt", b"Words").json()["file"]["id"]
