@@ -41,6 +41,9 @@ def _provider(protocol: str) -> ProviderSettings | None:
     prefix = f"CHAT_{protocol.upper()}"
     url, key = text(f"{prefix}_BASE_URL"), text(f"{prefix}_API_KEY")
     models = items(f"{prefix}_MODELS")
+    default_url = PROTOCOLS[protocol].client.example_url
+    if protocol == "openai" and text("CHAT_OPENAI_API"):
+        protocol = choice("CHAT_OPENAI_API", "chat", "responses")
     if not url and not key:
         if models:
             raise ImproperlyConfigured(
@@ -53,10 +56,7 @@ def _provider(protocol: str) -> ProviderSettings | None:
         )
     if any(len(model) > limits.MODEL_NAME_CHARS for model in models):
         raise ImproperlyConfigured(f"{prefix}_MODELS holds a name that is too long.")
-    url = url or PROTOCOLS[protocol].client.example_url
-    if protocol == "openai" and text("CHAT_OPENAI_API"):
-        protocol = choice("CHAT_OPENAI_API", "chat", "responses")
-    url = checked_url(f"{prefix}_BASE_URL", url, protocol)
+    url = checked_url(f"{prefix}_BASE_URL", url or default_url, protocol)
     return ProviderSettings(protocol, url, key, models)
 
 

@@ -1,6 +1,7 @@
 """Starting up: safe defaults, and a clear message for each mistake."""
 
 import os
+import re
 import socket
 
 import httpx
@@ -10,7 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 import chatapp
 from chatapp.config import environment
 from tests.support.client import Client, cookies_for
-from tests.support.holdfast import Holdfast, manage
+from tests.support.holdfast import ROOT, Holdfast, manage
 from tests.support.services import free_port
 from tests.support.waiting import until
 
@@ -23,6 +24,7 @@ from tests.support.waiting import until
         ("CHAT_ANTHROPIC_BASE_URL", "http://localhost/v1/"),
         ("CHAT_OPENAI_API_KEY", "“sk-secret”"),
         ("CHAT_OPENAI_MODELS", "alone"),
+        ("CHAT_OPENAI_API", "completions"),
         ("CHAT_LOCAL_MODEL", "/no/such/folder"),
         ("CHAT_SANITIZER", "none"),
         ("CHAT_DATA_DIR", "/dev/null/data"),
@@ -74,6 +76,15 @@ def test_a_misspelt_name_in_the_env_file_is_pointed_out(tmp_path, name, meant, s
     result = manage(tmp_path, "check")
     assert result.returncode == status
     assert result.stderr.strip().endswith(f"Did you mean {meant}?")
+
+
+def test_every_documented_setting_may_stand_blank_in_the_env_file(tmp_path):
+    pages = [*ROOT.glob("docs/*.md"), ROOT / ".env.example"]
+    names = {n for page in pages for n in re.findall(r"CHAT_[A-Z_]+", page.read_text())}
+    assert "CHAT_OPENAI_API" in names
+    (tmp_path / ".env").write_text("".join(f"{name}=\n" for name in names))
+    result = manage(tmp_path, "check")
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_the_version_is_holdfasts(tmp_path):
