@@ -1,15 +1,20 @@
 """Through a real nginx: as people set it up unaided, and with deploy/nginx.conf."""
 
 import re
+from uuid import uuid4
 
 import httpx
 import pytest
+from django.urls import URLPattern
 
 from chatapp import limits
 from chatapp.accounts.models import User
 from chatapp.chat.models import Message
+from chatapp.urls import urlpatterns
+from chatapp.web import answers, asking, conversations
 from tests.support.client import Client, cookies_for
 from tests.support.databases import on_postgres
+from tests.support.holdfast import ROOT
 from tests.support.nginx import Nginx
 from tests.support.relay import Relay
 from tests.support.tab import Tab
@@ -178,6 +183,17 @@ def test_a_process_that_is_shutting_down_hands_on_a_send(behind_https, nginx):
         )
 
     until(a_send_has_met_a_refusal)
+
+
+def test_every_way_of_asking_or_stopping_is_handed_on_and_no_other_route():
+    shipped = (ROOT / "deploy" / "nginx.conf").read_text()
+    handed_on = re.search(r"location ~ (\S+) {[^;]*http_503", shipped)[1]
+    for route in filter(lambda each: isinstance(each, URLPattern), urlpatterns):
+        view = route.callback
+        asks = view.__module__ == asking.__name__ or view is conversations.chat
+        path = re.sub(r"<uuid:\w+>", str(uuid4()), f"/{route.pattern}")
+        path = re.sub(r"<.+?>", "1", path)
+        assert bool(re.match(handed_on, path)) == (asks or view is answers.stop), path
 
 
 @pytest.fixture
