@@ -128,7 +128,9 @@ def test_a_faultless_answer_breaks_no_rule():
 
 UNSEEN = {"sightings": []}
 CUT_CALL = {"calls": [said("a", "b", "c", finish=False, was_cut=True)]}
-FAILED = {"failures": [Failure("500", 104, 105)]}
+SILENCE = {"finish": False, "was_stalled": True, "fell_silent": True}
+SILENT_CALL = {"calls": [said("a", "b", "c", **SILENCE)]}
+FAILED = {"failures": [Failure("500", 104, 105, is_500=True)]}
 PLAIN = {"sightings": [seen(2, "a b"), seen(2, "*a b", tab="other", is_plain=True)]}
 LATE = {"sightings": [seen(1, "a", waited=(100, 109))]}
 
@@ -151,6 +153,7 @@ LATE = {"sightings": [seen(1, "a", waited=(100, 109))]}
         ("cut_short_but_complete", {"rows": [stored("a b")]}),
         ("cut_short_but_complete", {"calls": [said("a", "b", "c", finish=False)]}),
         ("tail_dropped", cut("a b", "upstream_closed") | CUT_CALL),
+        ("tail_dropped", cut("a b", "deadline") | SILENT_CALL),
         ("tail_dropped", cut("", "upstream_closed") | CUT_CALL | UNSEEN),
         (
             "whole_but_incomplete",
@@ -181,7 +184,11 @@ LATE = {"sightings": [seen(1, "a", waited=(100, 109))]}
         ("stop_ignored", {"stops": [Stop(1, 104, 105)]}),
         ("needless_failure", FAILED),
         ("too_much_memory", {"megabytes": [150, 401]}),
+        ("needless_failure", FAILED | {"outages": [Outage("kill", "one", 101, 108)]}),
         ("long_stall", LATE),
+        ("long_stall", LATE | {"outages": [Outage("kill", "two", 101, 108)]}),
+        ("long_stall", LATE | {"outages": [Outage("kill_children", "", 101, 108)]}),
+        ("long_stall", LATE | {"outages": [Outage("restart_redis", "", 101, 108)]}),
         ("not_one_answer_a_request", {"requests": []}),
         ("not_one_answer_a_request", {"requests": ["Q", "Q"]}),
         ("not_one_answer_a_request", {"rows": [stored("a b c", has_call=True)]}),
@@ -211,6 +218,18 @@ def test_an_outage_excuses_a_failure_and_a_stall_but_never_a_bug():
     during = {"outages": [Outage("full_disk", "", 101, 108)]}
     assert broken_rules(**FAILED, **LATE, **during) == set()
     assert broken_rules(**cut("a b", "server_error"), **during) == {"needless_ending"}
+
+
+def test_a_kill_excuses_a_broken_connection_and_its_own_answers_stall():
+    broken = {"failures": [Failure("ReadError", 104, 105)]}
+    kill = Outage("kill", "one", 101, 108)
+    assert broken_rules(**broken, **LATE, outages=[kill]) == set()
+
+
+def test_only_a_freeze_lets_a_deadline_cost_words():
+    assert broken_rules(**cut("a b c", "deadline"), **SILENT_CALL) == set()
+    frozen = {"outages": [Outage("freeze", "", 101, 108)]}
+    assert broken_rules(**cut("a b", "deadline"), **SILENT_CALL, **frozen) == set()
 
 
 def test_killed_children_excuse_plain_text():

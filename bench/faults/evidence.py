@@ -67,6 +67,7 @@ class Call:
     said_at: list[float] = field(default_factory=list)  # for each word
     was_cut: bool = False
     was_stalled: bool = False
+    fell_silent: bool = False  # for good
     opened_at: float = field(default_factory=time.time)
     closed: threading.Event = field(default_factory=threading.Event)
 
@@ -93,6 +94,7 @@ class Failure(NamedTuple):
     what: str
     began: float
     ended: float
+    is_500: bool = False  # a living server's own error
 
 
 @dataclass

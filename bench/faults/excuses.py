@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping
 
-from bench.faults.evidence import Call, Evidence, Finding, Row, calm_seconds
+from bench.faults.evidence import Call, Evidence, Finding, Outage, Row, calm_seconds
 from bench.faults.transcript import Said, words
 
 BROKEN_LINE = {"upstream_closed", "truncated_record"}
@@ -11,7 +11,8 @@ MOST_MEGABYTES = 400
 LONGEST_WAIT_SECONDS = 3  # of calm, for a word that the model has sent
 
 _STORAGE = {"restart_postgres", "full_disk", "flood"}
-_DISRUPTIVE = {"kill", "freeze", *_STORAGE}
+_BLOCKING = {"freeze", *_STORAGE}  # a frozen process may hold another's lock
+_DISRUPTIVE = {"kill", *_BLOCKING}
 # A pool's dead connections, and a lease that has lapsed, are found a little later.
 _AFTERMATH_SECONDS = 3
 
@@ -28,10 +29,12 @@ def check(
         if not _is_explained(row, said and said.call, evidence, is_timed=is_timed):
             detail = f"answer {answer_id} to {row.question!r} is {row.reason}"
             yield Finding("needless_ending", detail)
+        if is_timed and said and _deadline_cost_words(row, said, evidence):
+            yield Finding("tail_dropped", f"answer {answer_id}, before its deadline")
     yield from _stops_are_heeded(evidence, rows)
     yield from _plain_text_has_a_cause(evidence, rows)
-    for what, began, ended in evidence.failures:
-        if not _struck(evidence, _DISRUPTIVE, began, ended):
+    for what, began, ended, is_500 in evidence.failures:
+        if not _struck(evidence, _BLOCKING if is_500 else _DISRUPTIVE, began, ended):
             yield Finding("needless_failure", what)
     if (peak := max(evidence.megabytes, default=0)) > MOST_MEGABYTES:
         yield Finding("too_much_memory", f"a process took {peak} MiB")
@@ -53,7 +56,27 @@ def waits(
         if seen.waited and said and not said.call.was_stalled and had < has:
             since, until = seen.waited
             since = max([since, *said.call.said_at[had : had + 1]])
-            yield seen.answer_id, calm_seconds(evidence.outages, since, until)
+            outages = _stalling(evidence, said.call.process)
+            yield seen.answer_id, calm_seconds(outages, since, until)
+
+
+def _stalling(evidence: Evidence, process: str) -> list[Outage]:
+    """The outages that may hold up an answer which that process runs."""
+    return [
+        outage
+        for outage in evidence.outages
+        if outage.kind in _BLOCKING or outage.process == process
+    ]
+
+
+def _deadline_cost_words(row: Row, said: Said, evidence: Evidence) -> bool:
+    """A server that waited out a silence has had time to read all that came before."""
+    return (
+        row.reason == "deadline"
+        and said.call.fell_silent
+        and len(row.text) < len(said.delivered)
+        and not _struck(evidence, {"freeze"}, row.began, row.ended)
+    )
 
 
 def _is_explained(

@@ -72,7 +72,8 @@ class Line:
         if failure:
             self._evidence.note("errors", failure)
             what = f"{self._name} got {failure} from {method} {path}"
-            self._evidence.failures.append(Failure(what, began, time.time()))
+            failed = Failure(what, began, time.time(), is_500=failure == "500")
+            self._evidence.failures.append(failed)
 
     def records(self, response: httpx.Response) -> Iterator[str]:
         """The data of each event, and a blank for each heartbeat."""

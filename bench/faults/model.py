@@ -139,6 +139,7 @@ class Speech:
 
     def _survives(self, trap: Trap) -> bool:
         self.call.was_stalled = bool(trap.stall_seconds)
+        self.call.fell_silent = trap.then == "wait"
         self.call.was_cut = trap.then in ("close", "reset")
         trap.sprung.set()
         self._pause(trap.stall_seconds)
