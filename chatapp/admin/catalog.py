@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 from chatapp.admin.catalog_forms import KnownFactsForm, ProfileForm, ProviderForm
 from chatapp.admin.prices import IN_CURRENCY, warn_of_unpriced_models
 from chatapp.catalog import connection_test, keys, menu
-from chatapp.catalog.models import ModelProfile, Provider
+from chatapp.catalog.models import LOCAL, ModelProfile, Provider
 from chatapp.live.requests import Refusal
 from chatapp.review.wording import describe_reason
 from chatapp.web import wording
@@ -139,13 +139,15 @@ class Providers(Testable):
 
     @admin.display(description=_("base URL"))
     def address(self, row: Provider) -> str:
+        if row.name == LOCAL and row.is_from_environment:
+            return gettext("On this machine")
         if row.is_from_environment:
             return gettext("Set in the environment")
         return row.base_url or gettext("No longer set in the environment")
 
     @admin.display(description=_("API key"))
     def key_state(self, row: Provider) -> str:
-        if row.is_from_environment:
+        if row.is_from_environment and row.name != LOCAL:
             return gettext("Set in the environment")
         if keys.unseal(row.sealed_key) is None:
             return gettext("Unreadable, since SECRET_KEY has changed. Enter it again.")
