@@ -142,6 +142,7 @@ SHUTDOWN_POLL_SECONDS = 0.05
 RECENT_MODELS = 5
 RECENT_ANSWERS = 200  # in which they are sought
 MODELS_TO_TRY = 3  # when a provider is connected
+LOCAL_MODEL_CHECK_SECONDS = 3  # between looks at whether it is still on the menu
 LESSON_SECONDS = 24 * 3600  # for which a refusal is remembered
 
 # Jobs.

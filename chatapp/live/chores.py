@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from chatapp import limits
+from chatapp.catalog import menu, source
 from chatapp.chat import deletion, index
 from chatapp.importing import uploads
 from chatapp.live.database import Database
@@ -38,3 +39,14 @@ async def index_long_messages(looking: Database, working: Database) -> None:
         if await looking.run_with_retry(index.waiting().exists):
             await working.run_with_retry(index.catch_up)
         await asyncio.sleep(limits.INDEXING_SECONDS)
+
+
+async def release_unused_local_model(database: Database) -> None:
+    """Connecting a provider takes it off the menu, perhaps through another process."""
+    local = source.local()
+    while True:
+        await asyncio.sleep(limits.LOCAL_MODEL_CHECK_SECONDS)
+        if local.is_started:
+            providers = await database.run_with_retry(menu.in_use)
+            if not menu.local_among(providers):
+                local.release()

@@ -150,6 +150,8 @@ class Runtime:
         yield partial(self.tails.watch, self._runners, is_hinted=bool(self._hints))
         yield partial(chores.index_long_messages, self._rounds, self._chores)
         yield partial(chores.drop_abandoned_uploads, self._chores)
+        if settings.LOCAL_MODEL:
+            yield partial(chores.release_unused_local_model, self._chores)
         if settings.RETENTION_DAYS:
             yield partial(
                 chores.delete_old_chats, self._chores, settings.RETENTION_DAYS

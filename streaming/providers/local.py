@@ -24,7 +24,7 @@ from streaming.providers.local_worker import Progress, Token
 from streaming.reasons import Reason, StreamError
 
 # A download takes any time, the admin chose the size, and answers have their deadlines.
-BOUNDS = Bounds(seconds=math.inf, megabytes=0, niceness=0)
+BOUNDS = Bounds(seconds=math.inf, megabytes=0, idle_seconds=1, niceness=0)
 
 _ADVICE = (
     'To use another model, press "Connect a model" in the chat. Or set '
@@ -42,11 +42,21 @@ class Local:
     def progress(self) -> Progress:
         return self._worker.progress if self._worker else Progress()
 
+    @property
+    def is_started(self) -> bool:
+        return self._worker is not None and self.progress.state != "failed"
+
     def start(self) -> "_Worker":
         """Begin to fetch and load the model, or try again after a failure."""
-        if self._worker is None or self.progress.state == "failed":
+        if self._worker is None or not self.is_started:
             self._worker = _Worker(self.name)
         return self._worker
+
+    def release(self) -> None:
+        """Give its memory back, and drop its download. Running answers go on."""
+        if self._worker and self.is_started:
+            self._worker.release()
+            self._worker = None
 
     async def models(self) -> list[ModelFacts]:
         return [ModelFacts(self.name, is_self_hosted=True)]
@@ -69,11 +79,16 @@ class _Worker:
         self._settled: Future[None] = Future()  # it is ready, or it has failed
         self._settled.set_running_or_notify_cancel()  # no waiter can cancel it
         self._name = name
+        self._is_released = False
         self._numbers = itertools.count()
         self._child = Child("local model", BOUNDS)
         self._child.submit(
             local_worker.serve, name, in_background=True, on_report=self._hear
         ).add_done_callback(self._fail)
+
+    def release(self) -> None:
+        self._is_released = True
+        self._child.submit(local_worker.release)
 
     async def wait_until_ready(self) -> None:
         await asyncio.wrap_future(self._settled)
@@ -114,7 +129,7 @@ class _Worker:
             _say(report)
             return
         self.progress = report
-        if report.state == "failed":
+        if report.state == "failed" and not self._is_released:
             _say(f"The local model {self._name} is not available. {report.error}")
             _say(_ADVICE)
         if report.state in ("ready", "failed") and not self._settled.done():

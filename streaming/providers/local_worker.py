@@ -43,12 +43,13 @@ PARAMETERS = {
 
 _runner: Any = None
 _cancelled: set[int] = set()
+_released = threading.Event()
 
 
 def serve(name: str) -> None:
     """Load the model, and report `Progress` and lines for the console.
 
-    It never returns. So the process is never idle, and the server learns of its death.
+    It lasts until `release`. So the process is not idle, and its death is noticed.
     """
     global _runner
     try:
@@ -59,7 +60,14 @@ def serve(name: str) -> None:
         os._exit(1)  # which gives back what was loaded so far
     report(Progress("ready"))
     report(f"The local model {name} is ready.")
-    threading.Event().wait()
+    _released.wait()
+
+
+def release() -> None:
+    """The process ends after its running answers, or at once if it is still loading."""
+    if _runner is None:
+        os._exit(0)
+    _released.set()
 
 
 def answer(
