@@ -1,10 +1,7 @@
-"""How evenly an answer appears, and what that costs the browser.
+"""How evenly an answer appears, and what that costs the browser."""
 
-python -m bench.smoothness [PATH ...], where each path is another checkout to compare.
-"""
-
+import argparse
 import statistics
-import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,9 +11,10 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page, expect
 
+from bench import checkouts
 from bench.peers.visit import chromium
 from bench.peers.workload import FIRST, Workload
-from tests.support.holdfast import ROOT, Holdfast, manage
+from tests.support.holdfast import Holdfast, manage
 from tests.support.model import ModelServer
 
 RUNS = 3
@@ -49,19 +47,21 @@ Figures = dict[str, float]
 
 
 def main() -> None:
-    checkouts = [ROOT, *map(Path, sys.argv[1:])]
+    parser = argparse.ArgumentParser("python -m bench.smoothness", description=__doc__)
+    checkouts.add_against(parser)
+    chosen = checkouts.chosen(parser.parse_args())
     with ExitStack() as stack:
         model = stack.enter_context(ModelServer())
         browser = stack.enter_context(chromium())
-        pages = {c: stack.enter_context(_page(c, browser, model)) for c in checkouts}
+        pages = {c: stack.enter_context(_page(c, browser, model)) for c in chosen}
         for workload in WORKLOADS:
             runs = defaultdict(list)
-            for checkout in checkouts * RUNS:
+            for checkout in chosen * RUNS:
                 page = pages[checkout]
                 figures = _steps(page, model, workload) | _cost(page, model, workload)
                 runs[checkout].append(figures)
             for checkout, results in runs.items():
-                print(f"{checkout}, at {workload.tokens_per_second} tokens/s")
+                print(f"{checkout.name}, at {workload.tokens_per_second} tokens/s")
                 for name in results[0]:
                     print(
                         f"  {name}: {statistics.median(r[name] for r in results):.0f}"
@@ -69,9 +69,10 @@ def main() -> None:
 
 
 @contextmanager
-def _page(checkout: Path, browser: Browser, model: ModelServer) -> Iterator[Page]:
+def _page(
+    checkout: checkouts.Checkout, browser: Browser, model: ModelServer
+) -> Iterator[Page]:
     """Signed in to that checkout's server, which has given an answer before."""
-    command = [sys.executable, str(checkout.resolve() / "manage.py")]
     password = "only-for-the-benchmark"
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -79,12 +80,12 @@ def _page(checkout: Path, browser: Browser, model: ModelServer) -> Iterator[Page
             "CHAT_OPENAI_BASE_URL": f"{model.url}/v1",
             "CHAT_TITLE_MODEL": "off",
         }
-        server = Holdfast(folder, settings, command).start()
+        server = Holdfast(folder, settings, checkout.manage).start()
         stack.callback(server.kill)
         manage(
             folder,
             *["createsuperuser", "--noinput", "--username=alice", "--email="],
-            command=command,
+            command=checkout.manage,
             DJANGO_SUPERUSER_PASSWORD=password,
         ).check_returncode()
         page = stack.enter_context(browser.new_page(base_url=server.url))
