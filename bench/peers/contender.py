@@ -1,6 +1,7 @@
 """A chat that is set up once, and then started afresh for each run."""
 
 import math
+import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
@@ -29,9 +30,13 @@ class Contender:
             product.first_visit(page, meter.url)
             self._signed_in = page.context.storage_state()
             self.version = product.version()
+        self._as_set_up = shutil.copytree(product.folder, f"{product.folder}-as-set-up")
 
     def run(self, model: ModelServer, parts: Collection[str]) -> Figures:
         """The figures of an idle server, and those of the chosen `PARTS`."""
+        # With an earlier run's answers left to index, a server would not be idle.
+        shutil.rmtree(self.product.folder)
+        shutil.copytree(self._as_set_up, self.product.folder)
         with self.product.running() as start_up:
             figures = {"start_up": start_up}
             with self.visit() as visit:
