@@ -100,7 +100,7 @@ RENDERER_MEGABYTES = 2048
 IDLE_RENDERER_SECONDS = 600  # starting it again takes 0.3 s, while a model thinks
 RECENT_VIEWS = 12  # of an answer, from steps and from pages
 IDLE_VIEW_SECONDS = 30
-VIEW_CHARS = 3_000_000  # in all answers' views; code takes about 150 bytes for each
+VIEW_CHARS = 8_000_000  # in all answers' views; each takes about 50 bytes, or up to 150
 PLAIN_ANSWERS = 1000  # remembered as ones that fail the renderer
 PLAIN_SECONDS = 300  # after which such an answer is tried again
 

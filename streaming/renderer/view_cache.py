@@ -52,17 +52,25 @@ class ViewCache:
             grown = max(0, view.chars - views.chars)
             views.chars += grown
             self._chars += grown
-            self._drop_old()
+            self._drop_idle()
+            self._drop_longest()
 
     def clear(self) -> None:
         with self._lock:
             self._answers, self._chars = {}, 0
 
-    def _drop_old(self) -> None:
+    def _drop_idle(self) -> None:
         long_ago = time.monotonic() - limits.IDLE_VIEW_SECONDS
-        while len(self._answers) > 1:
+        while self._answers:
             answer_id, oldest = next(iter(self._answers.items()))
-            if oldest.used_at > long_ago and self._chars <= limits.VIEW_CHARS:
+            if oldest.used_at > long_ago:
                 return
-            self._chars -= oldest.chars
-            del self._answers[answer_id]
+            self._drop(answer_id)
+
+    def _drop_longest(self) -> None:
+        """Not the least recent: answers take turns, so that one is needed next."""
+        while self._chars > limits.VIEW_CHARS:
+            self._drop(max(self._answers, key=lambda id_: self._answers[id_].chars))
+
+    def _drop(self, answer_id: int) -> None:
+        self._chars -= self._answers.pop(answer_id).chars

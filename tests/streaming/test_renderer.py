@@ -165,17 +165,34 @@ def test_equal_requests_for_a_page_share_one_render(renderer, tmp_path):
     assert gate.arrivals == 1
 
 
-def test_views_are_dropped_past_their_bounds(monkeypatch):
-    def has_view(answer_id):
-        job = PatchJob(1, Stretch(answer_id, 1, [Text("x")]))
-        return views.patch(job) is not Declined.NO_VIEW
+def start_view(answer_id, chars):
+    views.patch(PatchJob(0, Stretch(answer_id, 0, [Text("x" * chars)])))
 
+
+def has_view(answer_id):
+    job = PatchJob(1, Stretch(answer_id, 1, [Text("x")]))
+    return views.patch(job) is not Declined.NO_VIEW
+
+
+def test_an_idle_view_is_dropped(monkeypatch):
     views.forget()
-    monkeypatch.setattr(limits, "VIEW_CHARS", 250)
-    for answer_id in (1, 2, 3):
-        views.patch(PatchJob(0, Stretch(answer_id, 0, [Text("x" * 100)])))
-    assert list(map(has_view, (1, 2))) == [False, True]
-
+    start_view(1, 100)
+    start_view(2, 100)
     later = time.monotonic() + limits.IDLE_VIEW_SECONDS + 1
     monkeypatch.setattr(time, "monotonic", lambda: later)
-    assert list(map(has_view, (2, 3))) == [True, False]
+    assert list(map(has_view, (1, 2))) == [True, False]
+
+
+def test_only_the_longest_answer_is_replayed_when_views_do_not_fit(monkeypatch):
+    views.forget()
+    monkeypatch.setattr(limits, "VIEW_CHARS", 400)
+    lengths = {1: 100, 2: 100, 3: 150, 4: 100}
+    for answer_id, chars in lengths.items():
+        start_view(answer_id, chars)
+
+    replayed = []
+    for answer_id in [*lengths] * 3:
+        if not has_view(answer_id):
+            replayed.append(answer_id)
+            start_view(answer_id, lengths[answer_id])
+    assert replayed == [3, 3, 3]
