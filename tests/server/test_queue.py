@@ -19,8 +19,8 @@ from tests.support.waiting import until
 
 @pytest.fixture
 def running(alice, model):
-    page = alice.send("First")
-    return page, model.next_call().say("One")
+    page, call = alice.send("First"), model.next_call().say("One")
+    return alice.showing(page, "One"), call
 
 
 def waiting(page):
