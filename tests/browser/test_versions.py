@@ -15,8 +15,7 @@ def test_version_arrows_stay_in_place_and_earlier_messages_stay_open(open_chat):
     another_answer(old, "A much longer version.\n\n" * 40)
     tab = open_chat(conversation)
     tab.link("Earlier messages").click()
-    first = tab.page.get_by_text("Message 0.").last
-    expect(first).to_be_attached()
+    expect(tab.questions.first).to_have_text("Message 0.")
 
     pager = tab.page.get_by_role("group", name="Versions")
     pager.evaluate("pager => pager.scrollIntoView({ block: 'center' })")
